@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from genbound.bounds import Bound, Measures, NotApplicable
     from genbound.certificates import certify
     from genbound.errors import InputError
-    from genbound.problem import Problem
-    from genbound.report import Figure, Report
+    from genbound.problems.finite import Problem
+    from genbound.results.report import Figure, Report
     from genbound.spec import load
 
 __all__ = [
@@ -33,12 +33,12 @@ __all__ = [
 
 _HOMES = {
     "Bound": "bounds",
-    "Figure": "report",
+    "Figure": "results.report",
     "InputError": "errors",
     "Measures": "bounds",
     "NotApplicable": "bounds",
-    "Problem": "problem",
-    "Report": "report",
+    "Problem": "problems.finite",
+    "Report": "results.report",
     "analyze": "api",
     "certify": "certificates",
     "load": "spec",

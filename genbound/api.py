@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from genbound.analysis import Analysis, References, Request
 from genbound.bounds import Bound
 from genbound.bounds.registry import Registry
-from genbound.problem import Problem
-from genbound.report import Report
+from genbound.problems.finite import Problem
+from genbound.results.report import Report
 from genbound.settings import Settings
 from genbound.spec import Resolved, Spec
 

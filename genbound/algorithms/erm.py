@@ -8,7 +8,7 @@ from genbound.algorithms.witnesses import nearest_counts
 from genbound.errors import InputError
 from genbound.numerics import TIE, Floats
 from genbound.numerics.logspace import log_of
-from genbound.problem import Algorithm, Datasets, Posterior, Problem, Reach
+from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
 
 _MOST_PROGRAMMES = 200
 _PROGRAMME_WORK = 1e8

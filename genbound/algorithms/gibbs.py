@@ -10,7 +10,7 @@ from genbound.algorithms.witnesses import nearest_counts
 from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_normalised, log_of
-from genbound.problem import Algorithm, Datasets, Posterior, Problem, Reach
+from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
 
 COLDEST = 1e-100
 # Below this temperature, relative to the losses, rounding in a tied risk would show in the posterior.

@@ -11,7 +11,7 @@ from genbound.algorithms.laws import check_size
 from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
-from genbound.problem import Algorithm, Datasets, Posterior, Problem, Reach, distribution
+from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach, distribution
 
 _KEY = "algorithm.rows"
 

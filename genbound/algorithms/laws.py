@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from genbound.errors import InputError
 from genbound.numerics import Floats
-from genbound.problem import Problem, distribution
+from genbound.problems.finite import Problem, distribution
 
 
 def optional_law(values: ArrayLike | None, key: str) -> Floats | None:

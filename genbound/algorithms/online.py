@@ -7,7 +7,7 @@ from genbound.algorithms.stepwise import Stepwise
 from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
-from genbound.problem import Problem, distribution
+from genbound.problems.finite import Problem, distribution
 
 
 class Online(Stepwise):

@@ -6,7 +6,7 @@ import numpy as np
 
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_matmul, log_normalised
-from genbound.problem import Algorithm, Datasets, Posterior, Problem, Reach
+from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
 
 
 class Stepwise(Algorithm):

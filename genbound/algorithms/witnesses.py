@@ -3,7 +3,7 @@
 import numpy as np
 
 from genbound.numerics import Floats, Integers
-from genbound.problem import Problem
+from genbound.problems.finite import Problem
 
 
 def nearest_counts(problem: Problem, frequencies: Floats) -> Integers:

@@ -7,14 +7,14 @@ from typing import Any
 from genbound.analysis.evaluation import Evaluation, shown_orders
 from genbound.analysis.observation import Dataset, Observer
 from genbound.bounds import Bound
+from genbound.engines.blocks.plans.catalogue import Question
 from genbound.engines.choice import choose_engine
 from genbound.engines.engine import Progress
 from genbound.identities.expressions import Identities, References
-from genbound.measures.catalogue import Question
 from genbound.measures.names import EXACT, INFORMATION, TRUTHS, Measure
-from genbound.measures.subgaussian import sigma_of
-from genbound.problem import Problem
-from genbound.report import Figure, Method, Report
+from genbound.problems.finite import Problem
+from genbound.problems.subgaussian import sigma_of
+from genbound.results.report import Figure, Method, Report
 from genbound.settings import Settings
 
 __all__ = ["Analysis", "Dataset", "References", "Request"]

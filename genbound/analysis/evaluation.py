@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from genbound.bounds import Bound, Measures, NotApplicable
-from genbound.measures.catalogue import Question
-from genbound.measures.failure import DataDependent, Exceeding
+from genbound.engines.blocks.plans.catalogue import Question
+from genbound.engines.blocks.plans.failure import DataDependent, Exceeding
 from genbound.measures.names import ARGUMENTS, POINTWISE, TRUTHS, Measure
 from genbound.numerics import REFUTATION_MARGIN, TIE, Floats
-from genbound.problem import Problem
-from genbound.report import BoundResult, Figure, weakest
+from genbound.problems.finite import Problem
+from genbound.results.report import BoundResult, Figure, weakest
 from genbound.settings import Settings
 
 ORDERS = {"m": (1, 2, 3, 4, 6, 8, 16, math.inf), "alpha": (1.25, 1.5, 2, 4, 8, 16, math.inf)}

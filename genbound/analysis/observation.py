@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from genbound.analysis.evaluation import Answers, Evaluation
-from genbound.engines.alphabet import Alphabet
-from genbound.engines.datasets import Counted, Ordered
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.context import figure_of
+from genbound.engines.blocks.datasets import Counted, Ordered
+from genbound.engines.blocks.plans.catalogue import MARGINAL, Question
 from genbound.errors import InputError
-from genbound.measures.catalogue import MARGINAL, Question
-from genbound.measures.context import figure_of
 from genbound.numerics.divergence import kl_terms
 from genbound.numerics.span import Span
-from genbound.problem import Problem
-from genbound.report import Figure, Observation
+from genbound.problems.finite import Problem
+from genbound.results.report import Figure, Observation
 
 
 @dataclass(frozen=True)

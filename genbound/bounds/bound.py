@@ -9,7 +9,7 @@ import numpy as np
 
 from genbound.errors import InputError, suggestion
 from genbound.measures.names import OFFERED, POINTWISE
-from genbound.report import SCENARIOS, Scenario
+from genbound.results.report import SCENARIOS, Scenario
 
 
 class NotApplicable(Exception):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from genbound.analysis import Request
     from genbound.cli.jobs import Job
     from genbound.render.sheet import Sheet
-    from genbound.report import Report
+    from genbound.results.report import Report
 
 Only = Annotated[list[str] | None, text_option("--only", "NAME,...", "Just these bounds, by their names.")]
 ShowAll = Annotated[bool, Option("--all", help="Show every bound, not only the main ones.")]

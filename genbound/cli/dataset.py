@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from genbound.analysis import Dataset
 from genbound.errors import InputError, suggestion
-from genbound.problem import Problem
+from genbound.problems.finite import Problem
 from genbound.spec import read_whole
 
 _KEY = "--dataset"

@@ -10,7 +10,7 @@ from genbound.errors import InputError
 if TYPE_CHECKING:
     from genbound.cli.jobs import Job
     from genbound.render.sheet import Sheet
-    from genbound.report import Report
+    from genbound.results.report import Report
 
 FAMILIES = {
     "mi": "Bounds from mutual information, whole and per sample.",
@@ -67,7 +67,7 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
 def _plot(report: "Report", plotting: PlotFlags) -> None:
     from genbound.render.plots.comparison import comparison
     from genbound.render.plots.converse import converse
-    from genbound.report import Figure
+    from genbound.results.report import Figure
 
     law = report.density_law
     if isinstance(law, Figure):

@@ -10,7 +10,7 @@ from genbound.analysis import Analysis, Request
 from genbound.cli.messages import note, progress_bar
 from genbound.cli.options import EngineFlags, SpecFlags
 from genbound.errors import Fault, InputError
-from genbound.report import Report
+from genbound.results.report import Report
 from genbound.settings import Settings
 from genbound.spec import DEFAULT_EXAMPLE, Resolved, Spec, example_text, load, parse, read_number, read_whole
 

@@ -12,7 +12,7 @@ from genbound.render.output import Output
 from genbound.render.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
 from genbound.render.sheet import Row, Sheet
 from genbound.render.tree import SCHEMA, method_tree, report_tree
-from genbound.report import Report
+from genbound.results.report import Report
 
 
 def report_on(

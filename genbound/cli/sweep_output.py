@@ -15,7 +15,7 @@ from genbound.render.point import point_line
 from genbound.render.sheet import Sheet, Value
 from genbound.render.sweep import Results, plan_records, plan_sheet, sweep_records, sweep_sheets
 from genbound.render.text import printable
-from genbound.report import Method
+from genbound.results.report import Method
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.running import Failure
 from genbound.studies.sweep.store import Line

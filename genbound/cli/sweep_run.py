@@ -10,10 +10,10 @@ from pathlib import Path
 from genbound import __version__
 from genbound.bounds.registry import Registry
 from genbound.cli.messages import note, progress_bar
-from genbound.engines.passes import core_count
+from genbound.engines.blocks.passes import core_count
 from genbound.errors import InputError
 from genbound.render.point import point_line, report_of
-from genbound.report import Method
+from genbound.results.report import Method
 from genbound.studies.sweep.cluster import cluster
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.local import LocalPool

@@ -27,7 +27,7 @@ def worst_case(
     from genbound.cli.jobs import load_jobs
     from genbound.identities.worst_case import worst_cases
     from genbound.numerics import Floats
-    from genbound.problem import Problem
+    from genbound.problems.finite import Problem
     from genbound.render.output import Output
     from genbound.render.worst_case import write_worst_cases
     from genbound.spec import read_distribution, read_number

@@ -4,18 +4,18 @@ import math
 from collections.abc import Callable
 
 from genbound.algorithms.stepwise import Stepwise
-from genbound.engines.alphabet import Alphabet
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.passes import Passes
+from genbound.engines.blocks.sources.sampling import Sampling, sample_work
+from genbound.engines.blocks.sources.sequences import Sequences, sequence_digits
+from genbound.engines.blocks.sources.source import Source
+from genbound.engines.blocks.sources.totals import Totals
+from genbound.engines.blocks.sources.types import Types
+from genbound.engines.blocks.sources.typical import Typical
 from genbound.engines.engine import Engine
-from genbound.engines.passes import Passes
 from genbound.engines.recursion import Recursion
-from genbound.engines.sampling import Sampling, sample_work
-from genbound.engines.sequences import Sequences, sequence_digits
-from genbound.engines.source import Source
-from genbound.engines.totals import Totals
-from genbound.engines.types import Types
-from genbound.engines.typical import Typical
 from genbound.errors import InputError
-from genbound.problem import Problem
+from genbound.problems.finite import Problem
 from genbound.settings import Settings
 
 BUDGET = 1.5e8

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any, Protocol
 
-from genbound.measures.catalogue import Question
-from genbound.report import Method
+from genbound.results.report import Method
 
 Progress = Callable[[float], None]
 
@@ -13,5 +12,5 @@ class Engine(Protocol):
     @property
     def method(self) -> Method: ...
 
-    def answer(self, questions: Collection[Question], progress: Progress) -> dict[Question, Any]:
+    def answer(self, questions: Collection[Any], progress: Progress) -> dict[Any, Any]:
         """An answer for each question, or a null Figure with the reason why there is none."""

@@ -12,16 +12,22 @@ from typing import Any
 import numpy as np
 
 from genbound.algorithms.stepwise import Stepwise
+from genbound.engines.blocks.plans.catalogue import MARGINAL, SAMPLE_LAW, Question
+from genbound.engines.blocks.plans.channel import (
+    MAX_PAIR_CELLS,
+    PER_SAMPLE,
+    TOO_MANY_PAIRS,
+    Channels,
+    SampleLaw,
+)
+from genbound.engines.blocks.plans.risks import rescaled_risk
 from genbound.engines.engine import Engine, Progress
-from genbound.measures.catalogue import MARGINAL, SAMPLE_LAW, Question
-from genbound.measures.channel import MAX_PAIR_CELLS, PER_SAMPLE, TOO_MANY_PAIRS, Channels, SampleLaw
 from genbound.measures.names import Measure
-from genbound.measures.risks import rescaled_risk
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
-from genbound.problem import Problem
-from genbound.report import Figure, Method
+from genbound.problems.finite import Problem
+from genbound.results.report import Figure, Method
 
 PAST_BUDGET = "there are too many sequences to enumerate; --samples N gives an estimate"
 

@@ -9,20 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genbound.algorithms import Gibbs
+from genbound.engines.blocks.context import figure_of
+from genbound.engines.blocks.plans.catalogue import SAMPLE_LAW, Question
+from genbound.engines.blocks.plans.channel import SampleLaw
+from genbound.engines.blocks.plans.cross import AgainstGibbs
 from genbound.errors import InputError
 from genbound.identities.terms import add_up, scaled
 from genbound.identities.worst_case import check_beta, log_tilted, reference_measure
-from genbound.measures.catalogue import SAMPLE_LAW, Question
-from genbound.measures.channel import SampleLaw
-from genbound.measures.context import figure_of
-from genbound.measures.cross import AgainstGibbs
 from genbound.measures.names import Measure
 from genbound.numerics import Floats
 from genbound.numerics.divergence import kl_terms
 from genbound.numerics.logspace import log_of, log_sum
 from genbound.numerics.span import Span
-from genbound.problem import Problem, distribution
-from genbound.report import Figure, Identity
+from genbound.problems.finite import Problem, distribution
+from genbound.results.report import Figure, Identity
 
 _ERROR, _MUTUAL, _LAUTUM = Measure("generalization_error"), Measure("mutual"), Measure("lautum")
 

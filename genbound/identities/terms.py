@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from genbound.report import Figure, Identity, weakest
+from genbound.results.report import Figure, Identity, weakest
 
 _ROUNDING = 4e-15
 # An enclosed sum is said to hold if it meets the error's own enclosure and both are at most this wide.

@@ -11,8 +11,8 @@ from genbound.identities.terms import add_up
 from genbound.numerics import TIE, Floats
 from genbound.numerics.divergence import kl_terms
 from genbound.numerics.logspace import log_normalised, log_of
-from genbound.problem import Problem, distribution
-from genbound.report import Figure, Identity
+from genbound.problems.finite import Problem, distribution
+from genbound.results.report import Figure, Identity
 
 
 @dataclass(frozen=True)

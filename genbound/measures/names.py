@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from genbound.report import Scenario
+from genbound.results.report import Scenario
 
 INFORMATION = (
     "mutual",

@@ -8,7 +8,7 @@ from genbound.measures.names import ARGUMENTS
 from genbound.render.figures import NOISE, cell, confidence, legends, reasons, scenario_title, truth_of
 from genbound.render.sheet import Row, Sheet
 from genbound.render.text import number
-from genbound.report import SCENARIOS, BoundResult, Figure, Report, Scenario
+from genbound.results.report import SCENARIOS, BoundResult, Figure, Report, Scenario
 
 HEADLINE_BOUNDS = ("mi", "pac-bayes", "moment", "leakage", "strong-converse", "union")
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from genbound.render.figures import cell, confidence, legends, reasons
 from genbound.render.sheet import Row, Sheet
 from genbound.render.text import number
-from genbound.report import Figure, Identity, Report
+from genbound.results.report import Figure, Identity, Report
 
 _DIGITS = 6
 _TERMS = {

@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, Decimal
 
 from genbound.measures.names import TRUTHS
 from genbound.render.text import number
-from genbound.report import Figure, Method, Report, Scenario
+from genbound.results.report import Figure, Method, Report, Scenario
 
 NOISE = 1e-14
 

@@ -6,7 +6,7 @@ from genbound.render.output import Output
 from genbound.render.sheet import Row, Sheet, Value
 from genbound.render.text import number, printable
 from genbound.render.tree import SCHEMA
-from genbound.report import Report
+from genbound.results.report import Report
 from genbound.studies.check import Verdict
 
 _COLUMNS = ("spec", "name", "verdict", "value", "limit", "kind", "reason")

@@ -3,7 +3,7 @@
 from genbound.render.figures import cell
 from genbound.render.sheet import Row, Sheet
 from genbound.render.text import number
-from genbound.report import Observation
+from genbound.results.report import Observation
 
 
 def observation_sheets(seen: Observation) -> list[Sheet]:

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from genbound.render.json import strict
 from genbound.render.tree import SCHEMA, method_tree, report_tree
-from genbound.report import BoundResult, Figure, Method, Report
+from genbound.results.report import BoundResult, Figure, Method, Report
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.running import Failure
 from genbound.studies.sweep.store import Line

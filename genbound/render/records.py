@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from genbound.render.comparison import ratio_to_truth
 from genbound.render.figures import truth_of
 from genbound.render.sheet import Value
-from genbound.report import Figure, Method, Report
+from genbound.results.report import Figure, Method, Report
 
 COLUMNS = (
     *("spec", "n", "delta", "engine", "section", "name", "value", "low", "high", "kind", "scenario"),

@@ -10,7 +10,7 @@ from genbound.render.comparison import is_headline
 from genbound.render.figures import cell, facts, how, legends, reasons, scenario_title, truth_of
 from genbound.render.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
 from genbound.render.sheet import WIDTH, Row, Sheet, Value
-from genbound.report import SCENARIOS, BoundResult, Figure, Method, Report, Scenario
+from genbound.results.report import SCENARIOS, BoundResult, Figure, Method, Report, Scenario
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.running import Failure
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from genbound.report import BoundResult, Figure, Identity, Method, Observation, Report
+from genbound.results.report import BoundResult, Figure, Identity, Method, Observation, Report
 
 SCHEMA = 1
 

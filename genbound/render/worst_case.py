@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from genbound.identities.worst_case import WorstCase
-from genbound.problem import Problem
+from genbound.problems.finite import Problem
 from genbound.render.figures import cell, plain, reasons
 from genbound.render.output import Output
 from genbound.render.sheet import Row, Sheet, Value

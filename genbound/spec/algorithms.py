@@ -11,7 +11,7 @@ from genbound.algorithms import ERM, SGD, Constant, Function, Gibbs, Kernel, Onl
 from genbound.errors import InputError
 from genbound.formula import Formula, Number
 from genbound.numerics import Floats
-from genbound.problem import Algorithm
+from genbound.problems.finite import Algorithm
 from genbound.spec import model
 from genbound.spec.axes import Axis
 from genbound.spec.code import load_function

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, TypeAdapter, WithJso
 # Before Python 3.12, pydantic accepts only this TypedDict.
 from typing_extensions import TypedDict
 
-from genbound.report import Scenario
+from genbound.results.report import Scenario
 
 RESERVED_NAMES = ("counts", "formula", "file")
 WRONG_FORM = "wrong_form"

@@ -8,7 +8,7 @@ from genbound.bounds import BUILT_IN, INFORMATION, Bound, Measures
 from genbound.errors import InputError
 from genbound.formula import Formula, Number
 from genbound.measures.names import EXACT
-from genbound.report import SCENARIOS, Scenario
+from genbound.results.report import SCENARIOS, Scenario
 from genbound.spec.faults import at_key
 from genbound.spec.scope import Scope
 from genbound.spec.spelling import spelt

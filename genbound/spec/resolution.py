@@ -6,9 +6,9 @@ from typing import Literal, cast
 from genbound.algorithms import Constant
 from genbound.bounds import Bound
 from genbound.errors import InputError
-from genbound.measures.subgaussian import sigma_of
 from genbound.numerics import Floats
-from genbound.problem import Problem, Sigma
+from genbound.problems.finite import Problem, Sigma
+from genbound.problems.subgaussian import sigma_of
 from genbound.settings import Settings
 from genbound.spec import model
 from genbound.spec.algorithms import Surroundings, build_algorithm

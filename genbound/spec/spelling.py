@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from genbound.errors import Fault
-from genbound.report import SCENARIOS
+from genbound.results.report import SCENARIOS
 from genbound.spec import model
 from genbound.spec.document import Document
 from genbound.spec.tree import Keyed, Listed, Path, Tree

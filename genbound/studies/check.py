@@ -9,7 +9,7 @@ from genbound.bounds.registry import Registry
 from genbound.errors import InputError, PluginError
 from genbound.measures.names import EXACT
 from genbound.numerics import TIE
-from genbound.report import Figure, Report
+from genbound.results.report import Figure, Report
 
 
 @dataclass(frozen=True)

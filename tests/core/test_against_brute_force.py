@@ -5,8 +5,9 @@ from scipy.optimize import brentq
 from benchmarks import baseline
 from genbound import Problem, analyze
 from genbound.algorithms import Gibbs
-from genbound.engines import choice, source
-from genbound.measures import histogram, refinement
+from genbound.engines import choice
+from genbound.engines.blocks import histogram, refinement
+from genbound.engines.blocks.sources import source
 from tests.core.brute_force import brute_force
 from tests.core.problems import UNORDERED, disagreements, problem_of, random_case, values_of
 

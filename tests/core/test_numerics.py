@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from genbound import InputError, Problem, analyze
 from genbound.algorithms import ERM, SGD, Function, Gibbs
-from genbound.measures.subgaussian import least_sigma
 from genbound.numerics.divergence import kl_inverse, kl_terms
 from genbound.numerics.logspace import log_matmul
 from genbound.numerics.poisson import log_poisson
+from genbound.problems.subgaussian import least_sigma
 from tests.core.problems import agrees, disagreements, problem_of, random_case, values_of
 
 COIN = {"data": [0.5, 0.5], "loss": [[0, 1], [1, 0]]}

@@ -10,10 +10,11 @@ import pytest
 from genbound import Bound, InputError, Problem, analyze
 from genbound.algorithms import ERM, Function, Gibbs, Online
 from genbound.analysis import Analysis, Dataset, Request
-from genbound.engines import choice, source
-from genbound.engines.alphabet import Alphabet
-from genbound.engines.totals import Totals
-from genbound.engines.typical import Typical
+from genbound.engines import choice
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.sources import source
+from genbound.engines.blocks.sources.totals import Totals
+from genbound.engines.blocks.sources.typical import Typical
 from genbound.settings import Settings
 from tests.core.problems import (
     UNORDERED,

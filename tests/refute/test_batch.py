@@ -8,7 +8,7 @@ import pytest
 from genbound.analysis import Analysis, Request
 from genbound.bounds import BUILT_IN, Bound
 from genbound.measures.names import OFFERED, TRUTHS
-from genbound.measures.subgaussian import least_sigma
+from genbound.problems.subgaussian import least_sigma
 from genbound.settings import Settings
 from genbound.spec import parse
 from genbound.studies.refute import Fixed, named_claim

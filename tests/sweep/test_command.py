@@ -8,7 +8,7 @@ import pytest
 
 from genbound.analysis import Analysis, Request
 from genbound.bounds import BUILT_IN
-from genbound.engines.passes import Passes
+from genbound.engines.blocks.passes import Passes
 from genbound.render.point import point_line, report_of
 from genbound.render.records import report_records
 from genbound.settings import Settings

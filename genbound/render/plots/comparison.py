@@ -18,7 +18,7 @@ from genbound.render.plots.looks import (
 )
 from genbound.render.plots.page import GREY, page
 from genbound.render.plots.scales import Extent
-from genbound.report import SCENARIOS, Figure, Report
+from genbound.results.report import SCENARIOS, Figure, Report
 
 _ROW_HEIGHT = 0.2
 

@@ -10,7 +10,7 @@ from genbound.render.figures import cell, heading, truth_of
 from genbound.render.plots.looks import BAND_OPACITY, BLUE, GREEN, QUANTITIES, VERMILION
 from genbound.render.plots.page import GREY, PANEL_WIDTH, page
 from genbound.render.plots.scales import label_logarithmic
-from genbound.report import DensityLaw, Report
+from genbound.results.report import DensityLaw, Report
 
 _BARS = 48
 _TAIL_DEPTH = 300

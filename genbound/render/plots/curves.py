@@ -14,7 +14,7 @@ from genbound.render.plots import looks
 from genbound.render.plots.page import LINE_HEIGHT, PANEL_WIDTH, page
 from genbound.render.plots.scales import Extent, key_label, place_key
 from genbound.render.sweep import Results
-from genbound.report import BoundResult, Figure, Scenario
+from genbound.results.report import BoundResult, Figure, Scenario
 from genbound.studies.sweep.grid import Point
 
 _MISSING = Figure.null("the point failed")

@@ -6,7 +6,7 @@ from typing import Any
 from genbound.render.comparison import HEADLINE_BOUNDS
 from genbound.render.plots.page import shortened
 from genbound.render.sweep import marked
-from genbound.report import BoundResult, Figure, Scenario
+from genbound.results.report import BoundResult, Figure, Scenario
 
 Look = dict[str, Any]
 

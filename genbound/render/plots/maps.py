@@ -11,7 +11,7 @@ from genbound.render.plots.looks import QUANTITIES, bound_notes, label_of
 from genbound.render.plots.page import PANEL_WIDTH, page
 from genbound.render.plots.scales import Extent, key_label, label_by_rank, label_logarithmic
 from genbound.render.sweep import Results
-from genbound.report import Figure, Report, Scenario
+from genbound.results.report import Figure, Report, Scenario
 
 
 def maps(results: Results, along: int, across: int) -> Drawing:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from genbound.measures.histogram import totals_before
+from genbound.engines.blocks.histogram import totals_before
 from genbound.measures.names import ARGUMENTS
 from genbound.numerics import REFUTATION_MARGIN, TIE, Flags, Floats
 from genbound.numerics.divergence import kl_terms

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from genbound.analysis import Analysis, Request
 from genbound.bounds.registry import Registry
 from genbound.errors import InputError, PluginError
-from genbound.problem import Problem
-from genbound.report import Method, Report
+from genbound.problems.finite import Problem
+from genbound.results.report import Method, Report
 from genbound.settings import Settings
 from genbound.spec import Resolved, Spec
 

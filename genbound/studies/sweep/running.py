@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
 
 from genbound.errors import InputError, PluginError
-from genbound.report import Report
+from genbound.results.report import Report
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.points import InternalError, Study, evaluate
 

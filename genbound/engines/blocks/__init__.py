@@ -1,0 +1,1 @@
+"""The engine that makes passes over blocks of weighted datasets."""

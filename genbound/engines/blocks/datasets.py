@@ -1,0 +1,106 @@
+"""Batches of datasets, held as counts, as sequences or as loss totals."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.numerics import Flags, Floats, Integers
+from genbound.numerics.logspace import log_of
+from genbound.problems.finite import Excess
+
+
+def in_row_chunks(sequences: Integers) -> list[Integers]:
+    """Long sequences are held in bytes, and widened only a part at a time."""
+    return np.array_split(sequences, 1 + sequences.size // (1 << 19))
+
+
+def counts_of(sequences: Integers, outcomes: int) -> Integers:
+    """A row per outcome, from a row per sample."""
+    size = sequences.shape[1]
+    counts = np.zeros(outcomes * size, dtype=np.int64)
+    for part in in_row_chunks(sequences):
+        counts += np.bincount((part.astype(np.int64) * size + np.arange(size)).ravel(), minlength=counts.size)
+    return counts.reshape(outcomes, size)
+
+
+class Counted:
+    """Datasets known by how often each class of the alphabet occurs."""
+
+    def __init__(self, alphabet: Alphabet, class_counts: Integers | Floats) -> None:
+        self.alphabet: Alphabet = alphabet
+        self.size = class_counts.shape[1]
+        self._counts: Floats = np.ascontiguousarray(class_counts, dtype=np.float64)
+
+    @property
+    def risks(self) -> Floats:
+        return self.alphabet.units @ self._counts / (self.alphabet.n * (self.alphabet.scale or 1))
+
+    @property
+    def gaps(self) -> Floats:
+        gaps: Floats = self.alphabet.gaps_per_count @ self._counts
+        return gaps
+
+    def _totals(self) -> Floats:
+        """A new array of loss totals in the alphabet's units, each dataset's shifted by any constant."""
+        return self.alphabet.excess_units @ self._counts
+
+    def excess_risks(self, among: Flags | None = None) -> Excess:
+        totals = self._totals()
+        totals -= (totals if among is None or among.all() else totals[among]).min(axis=0)
+        return Excess(totals, self.alphabet.unit, self.alphabet.tie, self.alphabet.most_excess)
+
+    @property
+    def counts(self) -> Integers:
+        counts = np.zeros((len(self.alphabet.problem.data), self.size), dtype=np.int64)
+        counts[self.alphabet.outcomes] = self._counts
+        return counts
+
+    @property
+    def sequences(self) -> Integers:
+        raise TypeError("these datasets have no order")
+
+    @property
+    def log_frequencies(self) -> Floats:
+        return log_of(self._counts / self.alphabet.n)
+
+
+class Ordered(Counted):
+    """Datasets in the order drawn. `draw` gives them anew each time, so that a kept batch stays small."""
+
+    def __init__(self, alphabet: Alphabet, draw: Callable[[], Integers]) -> None:
+        super().__init__(alphabet, counts_of(draw(), alphabet.size))
+        self._draw = draw
+
+    @property
+    def sequences(self) -> Integers:
+        positions = self.alphabet.outcomes.astype(np.min_scalar_type(len(self.alphabet.problem.data)))
+        return np.concatenate([positions[part] for part in in_row_chunks(self._draw())])
+
+    @property
+    def log_frequencies(self) -> Floats:
+        occurs = self._draw()[:, None, :] == np.arange(self.alphabet.size)[:, None]
+        return np.where(occurs, 0.0, -np.inf).reshape(-1, self.size)
+
+
+class Totalled(Counted):
+    """Datasets known only by their loss totals; their counts are the expected ones, given those totals."""
+
+    def __init__(self, alphabet: Alphabet, totals: Floats, log_frequencies: Floats) -> None:
+        super().__init__(alphabet, alphabet.n * np.exp(log_frequencies))
+        self._exact_totals, self._log_frequencies = totals, log_frequencies
+
+    @property
+    def risks(self) -> Floats:
+        return self._exact_totals / (self.alphabet.n * (self.alphabet.scale or 1))
+
+    @property
+    def gaps(self) -> Floats:
+        return self.alphabet.problem.population_risks[:, None] - self.risks
+
+    def _totals(self) -> Floats:
+        return self._exact_totals.copy()
+
+    @property
+    def log_frequencies(self) -> Floats:
+        return self._log_frequencies

@@ -1,0 +1,125 @@
+"""The engine that answers questions by passes over the blocks of a source."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.block import Block, Observed
+from genbound.engines.blocks.context import Context
+from genbound.engines.blocks.datasets import Counted
+from genbound.engines.blocks.marginal import Survey, enclosed_marginal, exact_marginal
+from genbound.engines.blocks.plan import Reduction, together
+from genbound.engines.blocks.plans.catalogue import Question, plan_for
+from genbound.engines.blocks.sources.source import Source
+from genbound.engines.engine import Progress
+from genbound.numerics import Floats, Integers
+from genbound.problems.finite import Posterior
+from genbound.results.report import Method
+
+T = TypeVar("T")
+
+# The marginal; what needs it; refinement; failure probabilities.
+_USUAL_PASSES = 4
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Passes:
+    def __init__(self, source: Source, workers: int | None) -> None:
+        self._source, self._workers = source, workers or core_count()
+        self._problem = source.alphabet.problem
+        self._context: Context | None = None
+        self._kept: dict[int, tuple[Observed, Floats, Posterior]] = {}
+        self.passes = 0
+
+    @property
+    def method(self) -> Method:
+        return self._source.method
+
+    def answer(self, questions: Collection[Question], progress: Progress) -> dict[Question, Any]:
+        if not questions:
+            return {}
+        context = self._context = self._context or self._survey(progress)
+        plans = together(*(plan_for(context, question) for question in questions))
+        try:
+            while True:
+                due = list(dict.fromkeys(next(plans)))
+                for spent in [reduction for reduction in context.results if not reduction.worth_keeping]:
+                    del context.results[spent]
+                context.results.update(zip(due, self._pass(self._source, due, progress), strict=True))
+        except StopIteration as done:
+            return dict(zip(questions, done.value, strict=True))
+
+    def _survey(self, progress: Progress) -> Context:
+        source, alphabet = self._source, self._source.alphabet
+        source.prepare()
+        (seen,) = self._pass(source.pilot(), [Survey()], progress)
+        if source.uncertainty.kind == "exact":
+            marginal = exact_marginal(seen)
+        else:
+            marginal = enclosed_marginal(self._problem, seen, source.uncertainty, self._weigh)
+        return Context(
+            self._problem, marginal, source.uncertainty, source.size, alphabet.classes, alphabet.probabilities
+        )
+
+    def _weigh(self, counts: Integers) -> Block:
+        alphabet = Alphabet(self._problem, merge=False)
+        datasets = Counted(alphabet, counts[alphabet.outcomes])
+        posterior = self._problem.algorithm.posterior(self._problem, datasets)
+        return Block(datasets, alphabet.log_masses(counts[alphabet.outcomes]), posterior)
+
+    def _block(self, source: Source, start: int) -> Block:
+        keeps = source is self._source and source.is_kept
+        if keeps and start in self._kept:
+            return Block(*self._kept[start])
+        datasets, log_masses = source.datasets(start, min(start + source.block_size, source.size))
+        parts = datasets, log_masses, self._problem.algorithm.posterior(self._problem, datasets)
+        if keeps:
+            self._kept[start] = parts
+        return Block(*parts)
+
+    def _pass(self, source: Source, reductions: Sequence[Reduction[Any]], progress: Progress) -> list[Any]:
+        """Blocks are merged in their own order, so that the number of workers changes no digit."""
+
+        def reduce(start: int) -> list[Any]:
+            block = self._block(source, start)
+            return [reduction.of(block) for reduction in reductions]
+
+        starts = range(0, source.size, source.block_size)
+        totals: list[Any] = []
+        for done, parts in enumerate(_in_order(reduce, starts, self._workers), start=1):
+            merging = zip(reductions, totals, parts, strict=False)
+            totals = [reduction.merge(*pair) for reduction, *pair in merging] if totals else parts
+            progress((self.passes + done / len(starts)) / max(_USUAL_PASSES, self.passes + 1))
+        self.passes += 1
+        return [reduction.finish(total) for reduction, total in zip(reductions, totals, strict=True)]
+
+
+def _in_order(task: Callable[[int], T], items: range, workers: int) -> Iterator[T]:
+    """`map(task, items)` on threads, running only a little ahead so that memory stays bounded."""
+    if len(items) == 1:
+        yield task(items[0])
+        return
+    from threadpoolctl import threadpool_limits
+
+    # Freeing one large array raises glibc's thresholds, so blocks reuse memory and do not map it anew.
+    np.empty(30_000_000, dtype=np.uint8)
+    pool = ThreadPoolExecutor(workers)
+    running: deque[Future[T]] = deque()
+    try:
+        with threadpool_limits(1, "blas"):
+            for item in items:
+                running.append(pool.submit(task, item))
+                if len(running) > 2 * workers:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""How each measure is made from passes over blocks."""

@@ -1,0 +1,150 @@
+"""Measures of upper tails: the two quantiles, the divergence's shortfall and the strong converse.
+
+An inexact engine knows each tail probability to within a slack, so it asks the same question at δ less and
+more that slack, and the two answers are the ends of the figure.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from genbound.engines.blocks.block import Block, Reference
+from genbound.engines.blocks.context import Context
+from genbound.engines.blocks.histogram import Bins, Cells, Statistic
+from genbound.engines.blocks.plan import Plan, together
+from genbound.engines.blocks.plans.information import mutual_span
+from genbound.engines.blocks.plans.maxima import largest_density_span, leakage_span
+from genbound.engines.blocks.plans.risks import gap_limits
+from genbound.engines.blocks.refinement import SHARED_DELTA, Bracket, Tail, settle
+from genbound.numerics import TIE
+from genbound.numerics.span import Span
+from genbound.results.report import Figure
+
+SETTLED = 1e-13
+
+
+def gap_cells(block: Block) -> Cells:
+    return Cells(block.gap_sizes.reshape(1, -1), block.joint.reshape(1, -1))
+
+
+def mean_gap_cells(block: Block) -> Cells:
+    return Cells(np.abs(block.mean_gaps)[None], block.mass[None])
+
+
+def density_cells(block: Block, reference: Reference) -> Cells:
+    return Cells(block.densities(reference).reshape(1, -1), block.joint.reshape(1, -1))
+
+
+def divergence_cells(block: Block, reference: Reference) -> Cells:
+    divergences = block.divergences(reference)[None]
+    return Cells(divergences, block.mass[None], divergences * block.mass)
+
+
+def tolerance(context: Context, delta: float) -> float:
+    """For a figure in nats: there is no point in settling it far more finely than its slack allows."""
+    return SETTLED + context.uncertainty.tail_slack(delta) / delta / 10
+
+
+def settled(context: Context, least: Bracket, most: Bracket, estimate: float) -> Span:
+    if context.is_exact and most.high - least.low <= max(1e-12, 1e-10 * most.high):
+        return Span.of(most.high)
+    return Span.around(least.low, estimate, most.high)
+
+
+def _crossing(bins: Bins, level: float) -> int:
+    """The bin in which the tail first exceeds `level`."""
+    return int((np.cumsum(bins.mass[0]) > level).argmax())
+
+
+def _quantile(level: float, bins: Bins) -> Bracket:
+    index = _crossing(bins, level * (1 + TIE))
+    bottom, top = np.maximum(bins.bottom[:, index], 0), bins.top[:, index]
+    return Bracket(float(bottom[0]), float(top[0]), bottom, top)
+
+
+def quantile(context: Context, delta: float, *, single_draw: bool) -> Plan[Figure]:
+    largest = max(map(abs, gap_limits(context.problem)))
+    tail = Tail(Statistic(gap_cells if single_draw else mean_gap_cells), 0, largest * (1 + TIE), largest)
+    slack = context.uncertainty.tail_slack(delta)
+    least, found, most = yield from together(
+        *(
+            settle(context, tail, partial(_quantile, level), delta, 1e-15 * largest)
+            for level in (delta + slack, delta, max(delta - slack, 0))
+        )
+    )
+    rounding = 1e-15 * context.problem.largest_loss
+    if context.is_exact and most.high - least.low <= 4 * rounding:
+        return Figure.rounded(min(most.high, largest), rounding)
+    span = Span.around(least.low, found.high, most.high if delta > slack else largest)
+    return context.figure(span.within(0, largest).widened(rounding).within(0, np.inf))
+
+
+def _shortfall(delta: float, bins: Bins) -> Bracket:
+    index = _crossing(bins, delta)
+    mass, gain, top = bins.mass[0, index], bins.gain[0, index], bins.top[0, index]
+    rest, gained = delta - bins.mass_above[0, index], bins.gain_above[0, index]
+    low, high = (gained + rest * min(gain / mass, top)) / delta, (gained + rest * top) / delta
+    return Bracket(low, high, np.maximum(bins.bottom[:, index], 0), bins.top[:, index])
+
+
+def divergence_shortfall(context: Context, delta: float) -> Plan[Figure]:
+    marginal = context.marginal
+    largest = marginal.largest_density * (1 + TIE) + TIE
+    tail = Tail(Statistic(divergence_cells, (marginal.reference,)), 0, min(largest, 64), largest)
+    bracket = yield from settle(context, tail, partial(_shortfall, delta), delta, tolerance(context, delta))
+    # The shortfall is ∫ min(P[D > x], δ) dx / δ, and is subadditive, so the reference's drift adds to it.
+    drift = min(marginal.drift(order) / delta ** (1 / order) for order in (1, 2, 4, 8, math.inf))
+    margin = context.uncertainty.tail_slack(delta) * largest / delta + drift
+    shortfall = settled(context, bracket, bracket, bracket.low).widened(margin)
+    ceiling = largest_density_span(marginal).high
+    if not context.is_exact:
+        # D is never negative, so its top δ holds at most its whole mean; where I is small, that says more.
+        ceiling = np.minimum(ceiling, (yield from mutual_span(context)).high / delta)
+    return context.figure(shortfall.within(0, ceiling))
+
+
+def _converse(level: float, bins: Bins) -> Bracket:
+    """The least γ + log(2/(level − P[ι > γ])) for γ inside the window, its lower edge included."""
+    above, top = bins.mass_above[0, 1:], bins.top[0, 1:]
+    bottom = np.append(bins.bottom[0, 1:-1], top[-1])
+    usable = np.flatnonzero(above < level * (1 - TIE))
+    if not usable.size:
+        return Bracket(math.inf, math.inf, top[-1:], top[:1])
+    price = np.log(2 / (level - above[usable]))
+    least, most = bottom[usable] + price, top[usable] + price
+    rivals = usable[least <= most.min()]
+    best = usable[most.argmin()]
+    return Bracket(float(least.min()), float(most.min()), bottom[rivals[-1:]], top[rivals[:1]], top[best])
+
+
+def _best_converse(context: Context, reference: Reference, delta: float, level: float) -> Plan[Bracket]:
+    # P[ι ≤ γ] ≤ e^γ rules out any γ below log(1 − δ), and the leakage bound any above 𝓛 + log 4/δ.
+    highest = min(
+        float(largest_density_span(context.marginal).high),
+        float(leakage_span(context.marginal).high) + math.log(4 / min(delta, SHARED_DELTA)),
+    )
+    window = math.log1p(-max(delta, 0.5)) - 1e-6, highest * (1 + 1e-6) + 1e-6
+    tail = Tail(Statistic(density_cells, (reference,)), *window, window[1])
+    return settle(context, tail, partial(_converse, level), delta, tolerance(context, delta))
+
+
+def converse_exponent(context: Context, delta: float) -> Plan[Figure]:
+    marginal, slack = context.marginal, context.uncertainty.tail_slack(delta)
+    least, most = yield from together(
+        _best_converse(context, marginal.ends[0], delta, delta + slack),
+        _best_converse(context, marginal.ends[1], delta, delta - slack),
+    )
+    certain = math.log(2 / delta) + min(
+        float(largest_density_span(marginal).high), float(leakage_span(marginal).high) + math.log(4 / delta)
+    )
+    least = least._replace(low=least.low if least.low < math.inf else 0)
+    exponent = settled(context, least, most, most.high)
+    return context.figure(exponent if exponent.is_exact else exponent.within(math.log(2 / delta), certain))
+
+
+def converse_threshold(context: Context, delta: float) -> Plan[Figure]:
+    """The γ just above which the strong converse's upper end is reached."""
+    level = delta - context.uncertainty.tail_slack(delta)
+    best = yield from _best_converse(context, context.marginal.ends[1], delta, level)
+    return Figure.exact(best.at) if best.high < math.inf else Figure.null("no γ is known to be usable")

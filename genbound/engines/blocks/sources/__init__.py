@@ -1,0 +1,1 @@
+"""Where the datasets of a pass come from, and with what weights."""

@@ -1,0 +1,37 @@
+"""Every dataset in every order, for algorithms to which order matters."""
+
+import math
+
+import numpy as np
+
+from genbound.algorithms.stepwise import Stepwise
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.datasets import Ordered
+from genbound.engines.blocks.sources.source import Source
+from genbound.numerics import Floats
+
+
+def sequence_digits(alphabet: Alphabet) -> float:
+    return alphabet.n * math.log10(alphabet.size)
+
+
+class Sequences(Source):
+    engine = unit = "sequences"
+
+    def __init__(self, alphabet: Alphabet) -> None:
+        problem, size = alphabet.problem, alphabet.size**alphabet.n
+        posterior = problem.algorithm.work(problem)
+        if isinstance(problem.algorithm, Stepwise) and alphabet.size > 1:
+            # Sequences in order share all but about their last two steps.
+            posterior *= min(1, 2 / problem.n)
+        work = alphabet.dataset_work(posterior + len(alphabet.loss)) + problem.n * (1 + alphabet.size / 4)
+        super().__init__(alphabet, size, size * work + 1000 * problem.n, problem.n * alphabet.size // 4)
+
+    def datasets(self, start: int, stop: int) -> tuple[Ordered, Floats]:
+        digits, ranks = np.empty((self.alphabet.n, stop - start), dtype=np.int64), np.arange(start, stop)
+        for row in digits[::-1]:
+            quotients = ranks // self.alphabet.size
+            row[:], ranks = ranks - quotients * self.alphabet.size, quotients
+        log_masses = np.log(self.alphabet.probabilities)[digits].sum(axis=0)
+        compact = digits.astype(np.min_scalar_type(self.alphabet.size))
+        return Ordered(self.alphabet, lambda: compact), log_masses

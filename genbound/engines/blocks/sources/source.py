@@ -1,0 +1,56 @@
+"""A source of weighted datasets, cut into blocks that can be made in any order on any thread."""
+
+from abc import ABC, abstractmethod
+
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.block import Observed
+from genbound.engines.blocks.uncertainty import Uncertainty
+from genbound.numerics import Floats
+from genbound.results.report import Method
+
+BLOCK_CELLS = 1 << 17
+KEPT_CELLS = 4_000_000
+"""A problem with no more cells than this keeps its posteriors from one pass to the next."""
+
+_PROGRAM_MEGABYTES = 70
+_WORKING_MEGABYTES = 130
+
+
+class Source(ABC):
+    engine: str
+    unit: str
+    uncertainty = Uncertainty()
+    own_bytes = 0
+    """The memory that it holds apart from its blocks."""
+
+    def __init__(self, alphabet: Alphabet, size: int, work: float, width: int = 0) -> None:
+        """`width` is the number of cells in which a dataset itself is held, if that exceeds its counts."""
+        self.alphabet, self.size, self.work = alphabet, size, work
+        self.block_size = max(8, BLOCK_CELLS // max(len(alphabet.loss), alphabet.size, width, 4))
+
+    @abstractmethod
+    def datasets(self, start: int, stop: int) -> tuple[Observed, Floats]:
+        """The datasets of one block, and the logarithms of their weights."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Work that blocks share, done before the first of them and not in a dry run."""
+
+    def pilot(self) -> "Source":
+        """Where the marginal comes from."""
+        return self
+
+    @property
+    def is_kept(self) -> bool:
+        return self._cells <= KEPT_CELLS
+
+    @property
+    def _cells(self) -> int:
+        return self.size * (len(self.alphabet.loss) + self.alphabet.size // 2 + 1)
+
+    @property
+    def method(self) -> Method:
+        working = _WORKING_MEGABYTES * min(1, self._cells / KEPT_CELLS)
+        tables = 6 * self.alphabet.problem.loss.nbytes + self.own_bytes + 16 * self._cells * self.is_kept
+        return Method(
+            self.engine, self.size, self.unit, self.work, round(_PROGRAM_MEGABYTES + working + tables / 1e6)
+        )

@@ -1,0 +1,101 @@
+"""The least valid sub-Gaussian constant: σ² = max over w of sup over t of 2 log E exp(t(ℓ − R))/t²."""
+
+import math
+
+import numpy as np
+
+from genbound.errors import InputError
+from genbound.numerics import Floats, Integers
+from genbound.numerics.divergence import exp_remainder
+from genbound.numerics.logspace import log_sum
+from genbound.problems.finite import Problem
+
+# For a loss of unit spread and |t| below this, the ratio is all but a parabola: one cell covers it.
+_CENTRE = 0.5
+_CHUNK = 1 << 18
+
+
+def sigma_of(problem: Problem) -> float:
+    """The σ that bounds use. A number is refused if the loss is not that sub-Gaussian."""
+    by_range = float(np.ptp(problem.possible_loss, axis=1).max()) / 2
+    if problem.sigma == "range":
+        return by_range
+    if problem.sigma != "auto" and problem.sigma >= by_range:
+        return float(problem.sigma)
+    least = least_sigma(problem.possible_loss, problem.data[problem.support])
+    if problem.sigma == "auto":
+        return least
+    if problem.sigma < least * (1 - 1e-9):
+        raise InputError(
+            f"{problem.sigma:.10g} is below the least valid σ, {least:.10g}, so bounds would be false",
+            "Give auto, range, or a number at least that large.",
+            "sigma",
+        )
+    return max(float(problem.sigma), least)
+
+
+def least_sigma(loss: Floats, data: Floats) -> float:
+    """Branch and bound over t for every row, then a zoom on each cell that may hold the supremum.
+
+    The log moment-generating function is convex, so between t and rt the ratio is at most (1 + r)²/4r times
+    the larger of its ends. That discards cells safely, however many local maxima there are.
+    """
+    spread = np.ptp(loss, axis=1)
+    if not spread.any():
+        return 0.0
+    ratio = _Ratio(loss[spread > 0], data)
+    best = float(ratio.at_zero.max())
+    rows = np.flatnonzero(ratio.spread**2 / 4 > best)
+    # The ratio is below 2/|t|, and reaches 1/(8 log(1/p)) on the side of the further extreme.
+    farthest = 16 * -math.log(data.min())
+    grid = _CENTRE * 1.5 ** np.arange(math.ceil(math.log(farthest / _CENTRE, 1.5)) + 1)
+    owners, points = np.repeat(rows, 2), np.tile(np.stack([grid, -grid]), (len(rows), 1))
+    for step in (1.5, 1.5 ** (1 / 6), 1.5 ** (1 / 36)):
+        values = ratio.at(owners, points)
+        best = max(best, float(values.max(initial=0)))
+        ceiling = np.maximum(values[:, 1:], values[:, :-1]) * (1 + step) ** 2 / (4 * step)
+        line, cell = np.nonzero(ceiling >= best)
+        owners, points = owners[line], points[line, cell, None] * step ** np.linspace(0, 1, 7)
+    central = rows[ratio.at_zero[rows] * math.exp(_CENTRE) >= best]
+    owners = np.concatenate([owners, central])
+    points = np.concatenate([points, np.tile(np.linspace(-_CENTRE, _CENTRE, 7), (len(central), 1))])
+    for _ in range(15):
+        values = ratio.at(owners, points)
+        best = max(best, float(values.max(initial=0)))
+        alive = np.flatnonzero(2 * values.max(axis=1) - values.min(axis=1) >= best)
+        peak = values[alive].argmax(axis=1)
+        ends = points[alive, np.maximum(peak - 1, 0)], points[alive, np.minimum(peak + 1, 6)]
+        owners, points = owners[alive], np.linspace(*ends, 7, axis=1)
+    return min(math.sqrt(best), float(spread.max()) / 2)
+
+
+class _Ratio:
+    """2 log E exp(t(ℓ − R))/t² for each row, with t in units of the row's inverse spread."""
+
+    def __init__(self, loss: Floats, data: Floats) -> None:
+        spread = np.ptp(loss, axis=1)
+        # Measured from the likeliest outcome, so that a rare one's pull on the mean is not rounded away.
+        unit = (loss - loss[:, [data.argmax()]]) / spread[:, None]
+        widest_first = np.argsort(-spread)
+        _, distinct = np.unique(unit[widest_first], axis=0, return_index=True)
+        unit, self.spread = unit[widest_first[distinct]], spread[widest_first[distinct]]
+        self.data = data
+        self.deviation = unit - (unit @ data)[:, None]
+        self.at_zero = self.deviation**2 @ data * self.spread**2
+
+    def at(self, rows: Integers, points: Floats) -> Floats:
+        owners, flat = np.repeat(rows, points.shape[1]), points.ravel()
+        values = np.empty(flat.size)
+        step = max(1, _CHUNK // len(self.data))
+        for start in range(0, flat.size, step):
+            part = slice(start, start + step)
+            values[part] = self._at(owners[part], np.where(np.abs(flat[part]) < 1e-14, 1e-14, flat[part]))
+        return values.reshape(points.shape)
+
+    def _at(self, rows: Integers, t: Floats) -> Floats:
+        exponent = t[:, None] * self.deviation[rows]
+        log_moment = np.log1p(exp_remainder(np.minimum(exponent, 600)) @ self.data)
+        huge = exponent.max(axis=1) > 600
+        log_moment[huge] = log_sum(exponent[huge] + np.log(self.data), axis=1)
+        values: Floats = 2 * log_moment / t**2 * self.spread[rows] ** 2
+        return values

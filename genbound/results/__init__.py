@@ -1,0 +1,1 @@
+"""The records that an analysis gives, and their JSON."""
