@@ -4,13 +4,13 @@ Each takes the mean loss, the number of rows and a cost in nats: log 1/(δπ) fo
 or KL + log 1/δ for a posterior.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from genbound.bounds.inequalities import mcallester_gap, pac_bayes_budget, pac_bayes_kl_risk
 from genbound.numerics import Floats
 from genbound.numerics.divergence import kl_inverse
 
@@ -48,11 +48,12 @@ def binomial(risk: Floats, n: int, cost: Floats) -> Floats:
 
 
 def pac_bayes_kl(risk: Floats, n: int, cost: Floats) -> Floats:
-    return kl(risk, n, cost + math.log(2 * math.sqrt(n)))
+    # The cost holds log 1/δ already.
+    return pac_bayes_kl_risk(risk, pac_bayes_budget(cost, n, delta=1))
 
 
 def mcallester(risk: Floats, n: int, cost: Floats) -> Floats:
-    return hoeffding(risk, n, cost + math.log(2 * math.sqrt(n)))
+    return np.minimum(risk + mcallester_gap(pac_bayes_budget(cost, n, delta=1)), 1.0)
 
 
 Method = Callable[[Floats, int, Floats], Floats]

@@ -1,0 +1,42 @@
+"""Inequalities between a mean loss and a true risk, for losses in [0, 1]. Bounds and certificates share them.
+
+Each takes floats or arrays. The PAC-Bayes ones rest on one statement, Seeger's in Maurer's form: with
+probability 1 − δ over n i.i.d. examples, every posterior at once has kl(q‖p) ≤ c. Here q and p are the
+posterior's mean empirical and true risks, kl is the divergence between two coins, and c is the budget below.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from genbound.numerics import Floats
+from genbound.numerics.divergence import kl_inverse
+
+
+def pac_bayes_budget(divergence: ArrayLike, n: int, delta: float) -> Floats:
+    """c = (KL + log(2√n/δ))/n, where KL is the posterior's `divergence` from a prior fixed beforehand.
+
+    For one hypothesis, E exp(n kl(q‖p)) ≤ 2√n. Markov's inequality, applied to the prior's mean of that,
+    costs log 1/δ, and changing the measure from the prior to the posterior costs KL.
+    """
+    return (np.asarray(divergence, dtype=np.float64) + math.log(2 * math.sqrt(n)) - math.log(delta)) / n
+
+
+def pac_bayes_kl_risk(empirical_risk: ArrayLike, budget: ArrayLike) -> Floats:
+    """The largest true risk p with kl(q‖p) ≤ c: the one-sided PAC-Bayes-kl bound."""
+    return kl_inverse(empirical_risk, budget)
+
+
+def pac_bayes_kl_gap(empirical_risk: ArrayLike, budget: ArrayLike) -> Floats:
+    """The largest |p − q| with kl(q‖p) ≤ c: the two-sided PAC-Bayes-kl bound.
+
+    Since kl(q‖p) = kl(1 − q‖1 − p), the room below q is the room above 1 − q.
+    """
+    q = np.clip(np.asarray(empirical_risk, dtype=np.float64), 0, 1)
+    return np.maximum(kl_inverse(q, budget) - q, kl_inverse(1 - q, budget) - (1 - q))
+
+
+def mcallester_gap(budget: ArrayLike) -> Floats:
+    """√(c/2), McAllester's bound on |p − q|. It follows by Pinsker's inequality, kl(q‖p) ≥ 2(p − q)²."""
+    return np.sqrt(np.asarray(budget, dtype=np.float64) / 2)
