@@ -6,17 +6,17 @@ from typing import Annotated
 import typer
 
 from genbound import __version__
-from genbound.cli.authoring import init, schema
-from genbound.cli.certify import certify
-from genbound.cli.check import check
-from genbound.cli.compare import compare
-from genbound.cli.exact import exact
-from genbound.cli.family import FAMILIES, family_command
-from genbound.cli.listing import bounds
+from genbound.cli.commands.authoring import init, schema
+from genbound.cli.commands.certify import certify
+from genbound.cli.commands.check import check
+from genbound.cli.commands.compare import compare
+from genbound.cli.commands.exact import exact
+from genbound.cli.commands.family import FAMILIES, family_command
+from genbound.cli.commands.listing import bounds
+from genbound.cli.commands.refute import refute
+from genbound.cli.commands.sweep import sweep
+from genbound.cli.commands.worst_case import worst_case
 from genbound.cli.options import with_flag_groups
-from genbound.cli.refute import refute
-from genbound.cli.sweep import sweep
-from genbound.cli.worst_case import worst_case
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "compare": compare,

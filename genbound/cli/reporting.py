@@ -7,11 +7,11 @@ from genbound.cli.jobs import Job, load_jobs
 from genbound.cli.messages import note
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags
 from genbound.errors import PluginError
-from genbound.render.figures import heading, how
+from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.output import Output
-from genbound.render.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
-from genbound.render.sheet import Row, Sheet
-from genbound.render.tree import SCHEMA, method_tree, report_tree
+from genbound.render.views.figures import heading, how
+from genbound.render.views.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
+from genbound.results.json import SCHEMA, method_tree, report_tree
 from genbound.results.report import Report
 
 

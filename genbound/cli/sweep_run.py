@@ -12,10 +12,11 @@ from genbound.bounds.registry import Registry
 from genbound.cli.messages import note, progress_bar
 from genbound.engines.blocks.passes import core_count
 from genbound.errors import InputError
-from genbound.render.point import point_line, report_of
+from genbound.results.json import report_of
 from genbound.results.report import Method
 from genbound.studies.sweep.cluster import cluster
 from genbound.studies.sweep.grid import Grid, Point
+from genbound.studies.sweep.lines import point_line
 from genbound.studies.sweep.local import LocalPool
 from genbound.studies.sweep.planning import batches, first_valid
 from genbound.studies.sweep.points import Study

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from genbound.render.json import json_line, pick
-from genbound.render.markup import as_latex, as_markdown
-from genbound.render.sheet import Sheet, Value, csv_line
-from genbound.render.text import printable
+from genbound.render.formats.json import json_line, pick
+from genbound.render.formats.markup import as_latex, as_markdown
+from genbound.render.formats.sheet import Sheet, Value, csv_line
+from genbound.render.formats.text import printable
 
 
 def show(sheets: Iterable[Sheet], output_format: str = "table") -> None:
     """Write `sheets` to standard output as table, markdown or latex."""
     # Rich takes a tenth of a small run to import, which JSON and CSV need not pay.
-    from genbound.render.terminal import as_terminal
+    from genbound.render.formats.terminal import as_terminal
 
     write = {"table": as_terminal, "markdown": as_markdown, "latex": as_latex}[output_format]
     print("\n\n".join(map(write, sheets)))

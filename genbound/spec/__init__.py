@@ -1,10 +1,10 @@
 """Text to a Problem: `load` reads a spec, and `Spec.resolve` evaluates it."""
 
+from genbound.spec.building.own_bounds import formula_bound
+from genbound.spec.building.resolution import Resolved
 from genbound.spec.bundled import DEFAULT_EXAMPLE, example_text, examples
 from genbound.spec.flags import read_distribution, read_number, read_whole
-from genbound.spec.model import json_schema
-from genbound.spec.own_bounds import formula_bound
-from genbound.spec.resolution import Resolved
+from genbound.spec.schema.model import json_schema
 from genbound.spec.source import Spec, load, parse
 
 __all__ = [

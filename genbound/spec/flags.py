@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from genbound.errors import InputError
 from genbound.numerics import Floats
-from genbound.spec.axes import Axis
-from genbound.spec.scope import Scope
+from genbound.spec.building.axes import Axis
+from genbound.spec.building.scope import Scope
 
 
 def read_number(text: str, key: str, *, allow_infinite: bool = False) -> float:

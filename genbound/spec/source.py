@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from genbound.errors import Fault, InputError
-from genbound.spec import model
-from genbound.spec.document import read_document
+from genbound.spec.building.resolution import Resolution, Resolved
 from genbound.spec.faults import Faults
-from genbound.spec.files import STANDARD_INPUT, Attachments, read_spec_text
 from genbound.spec.limits import MAX_CODE_BYTES, MAX_FAULTS, MAX_TABLE_BYTES
-from genbound.spec.overrides import apply_overrides
-from genbound.spec.resolution import Resolution, Resolved
-from genbound.spec.spelling import known_keys, respell
-from genbound.spec.tree import Keyed, Listed, Tree, line_of, overlap
-from genbound.spec.tree import Path as TreePath
-from genbound.spec.validation import validate
+from genbound.spec.reading.document import read_document
+from genbound.spec.reading.files import STANDARD_INPUT, Attachments, read_spec_text
+from genbound.spec.reading.tree import Keyed, Listed, Tree, line_of, overlap
+from genbound.spec.reading.tree import Path as TreePath
+from genbound.spec.schema import model
+from genbound.spec.schema.overrides import apply_overrides
+from genbound.spec.schema.spelling import known_keys, respell
+from genbound.spec.schema.validation import validate
 
 
 class Spec:

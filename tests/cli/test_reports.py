@@ -12,7 +12,7 @@ import pytest
 from rich.cells import cell_len
 
 from genbound import Figure
-from genbound.render.figures import cell
+from genbound.render.views.figures import cell
 
 MAJORITY = "n: 3\ndata: {heads: 0.5, tails: 0.5}\nloss: {H: [0, 1], T: [1, 0]}\nalgorithm: erm\n"
 REPORTS = ("exact", "compare", "mi", "pac-bayes", "moment", "leakage", "strong-converse", "worst-case")

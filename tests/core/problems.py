@@ -7,8 +7,7 @@ import numpy as np
 
 from genbound import Problem
 from genbound.algorithms import ERM, SGD, Constant, Gibbs, Kernel, Online
-from genbound.render.json import strict
-from genbound.render.tree import report_tree
+from genbound.results.json import report_tree, strict
 
 KINDS = ("gibbs", "erm", "constant", "kernel", "counts", "online", "sgd")
 UNORDERED = ("gibbs", "erm", "constant", "counts")

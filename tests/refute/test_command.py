@@ -216,5 +216,5 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
 
 
 def test_the_command_module_does_not_import_numpy():
-    code = "import sys, genbound.cli.refute; print('numpy' in sys.modules)"
+    code = "import sys, genbound.cli.commands.refute; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

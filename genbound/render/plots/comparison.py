@@ -5,8 +5,6 @@ from collections.abc import Collection
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 
-from genbound.render.comparison import ranked
-from genbound.render.figures import cell, heading, scenario_title, truth_of
 from genbound.render.plots.looks import (
     BAND_OPACITY,
     BLUE,
@@ -18,6 +16,8 @@ from genbound.render.plots.looks import (
 )
 from genbound.render.plots.page import GREY, page
 from genbound.render.plots.scales import Extent
+from genbound.render.views.comparison import ranked
+from genbound.render.views.figures import cell, heading, scenario_title, truth_of
 from genbound.results.report import SCENARIOS, Figure, Report
 
 _ROW_HEIGHT = 0.2

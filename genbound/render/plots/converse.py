@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 
-from genbound.render.figures import cell, heading, truth_of
 from genbound.render.plots.looks import BAND_OPACITY, BLUE, GREEN, QUANTITIES, VERMILION
 from genbound.render.plots.page import GREY, PANEL_WIDTH, page
 from genbound.render.plots.scales import label_logarithmic
+from genbound.render.views.figures import cell, heading, truth_of
 from genbound.results.report import DensityLaw, Report
 
 _BARS = 48

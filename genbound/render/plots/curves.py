@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 from matplotlib.lines import Line2D
 
-from genbound.render.figures import truth_of
 from genbound.render.plots import looks
 from genbound.render.plots.page import LINE_HEIGHT, PANEL_WIDTH, page
 from genbound.render.plots.scales import Extent, key_label, place_key
-from genbound.render.sweep import Results
+from genbound.render.views.figures import truth_of
+from genbound.render.views.sweep import Results
 from genbound.results.report import BoundResult, Figure, Scenario
 from genbound.studies.sweep.grid import Point
 

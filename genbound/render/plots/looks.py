@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from genbound.render.comparison import HEADLINE_BOUNDS
 from genbound.render.plots.page import shortened
-from genbound.render.sweep import marked
+from genbound.render.views.comparison import HEADLINE_BOUNDS
+from genbound.render.views.sweep import marked
 from genbound.results.report import BoundResult, Figure, Scenario
 
 Look = dict[str, Any]

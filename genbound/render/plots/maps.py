@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib import colormaps, colors
 from matplotlib.figure import Figure as Drawing
 
-from genbound.render.figures import truth_of
 from genbound.render.plots.looks import QUANTITIES, bound_notes, label_of
 from genbound.render.plots.page import PANEL_WIDTH, page
 from genbound.render.plots.scales import Extent, key_label, label_by_rank, label_logarithmic
-from genbound.render.sweep import Results
+from genbound.render.views.figures import truth_of
+from genbound.render.views.sweep import Results
 from genbound.results.report import Figure, Report, Scenario
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from genbound.render.text import printable
+from genbound.render.formats.text import printable
 
 PANEL_WIDTH = 2.85
 LINE_HEIGHT = 0.155

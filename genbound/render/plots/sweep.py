@@ -9,7 +9,7 @@ from matplotlib.figure import Figure as Drawing
 from genbound.errors import InputError
 from genbound.render.plots.curves import curves
 from genbound.render.plots.maps import maps
-from genbound.render.sweep import Results
+from genbound.render.views.sweep import Results
 from genbound.studies.sweep.grid import Grid
 
 MOST_ROWS = 6

@@ -14,9 +14,9 @@ from genbound.errors import InputError
 from genbound.formula import parse_formula
 from genbound.settings import Settings
 from genbound.spec import Resolved, formula_bound, parse
-from genbound.spec.document import read_document
-from genbound.spec.files import STANDARD_INPUT, read_spec_text
-from genbound.spec.spelling import respell
+from genbound.spec.reading.document import read_document
+from genbound.spec.reading.files import STANDARD_INPUT, read_spec_text
+from genbound.spec.schema.spelling import respell
 
 SAMPLE_SIZES = (1, 2, 3, 4, 6, 10, 20, 50, 100, 300)
 LARGEST_N = 1000

@@ -1,0 +1,58 @@
+"""The `check` command."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
+from genbound.errors import InputError
+
+_STATUS = {"pass": 0, "fail": 1, "undecided": 2}
+
+
+def check(
+    spec: SpecFlags,
+    engine: EngineFlags,
+    output: OutputFlags,
+    specs: Specs = None,
+    maxima: Annotated[
+        list[str] | None,
+        text_option("--max", "NAME=LIMIT", "A limit on a bound or a key of exact. Repeatable."),
+    ] = None,
+    allow_estimates: Annotated[
+        bool, Option("--allow-estimates", help="Accept a sampled figure by its 99% upper end.")
+    ] = False,
+) -> None:
+    """A gate for CI: hold bounds against limits.
+
+    Exits 0 if every limit is met, 1 if one is exceeded, and 2 if one cannot be decided or the input is bad.
+    """
+    from genbound.bounds.registry import Registry
+    from genbound.cli.jobs import load_jobs, split_assignment
+    from genbound.cli.reporting import describe_run
+    from genbound.render.output import Output
+    from genbound.render.views.gate import write_verdicts
+    from genbound.spec import read_number
+    from genbound.studies.check import gate_request, verdicts
+
+    flagged: dict[str, float] = {}
+    for text in maxima or ():
+        name, written = split_assignment(text, "--max", "moment=0.8")
+        name, limit = name.removeprefix("exact."), read_number(written, "--max")
+        flagged[name] = min(limit, flagged.get(name, limit))
+    writer, planned, status = Output(output.output_format, output.get), [], 0
+    for job in load_jobs(specs, spec, engine, example_will_do=False):
+        limits = job.resolved.limits | flagged
+        with job.located():
+            planned.append((job, limits, gate_request(limits, Registry(job.resolved.bounds), flagged)))
+    for job, limits, request in planned:
+        if engine.dry_run:
+            describe_run(job, job.analysis(), writer)
+            continue
+        report = job.report(job.analysis(), request)
+        found = verdicts(report, limits, allow_estimates)
+        write_verdicts(job.spec.source, report, found, writer)
+        status = max(status, *(_STATUS[verdict.outcome] for verdict in found))
+    if engine.dry_run:
+        raise InputError("a dry run checks nothing, so the gate does not pass")
+    raise Exit(status)

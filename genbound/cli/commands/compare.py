@@ -1,0 +1,64 @@
+"""The `compare` command."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from genbound.cli.messages import note
+from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
+from genbound.cli.plotting import PlotFlags
+from genbound.errors import InputError
+
+if TYPE_CHECKING:
+    from genbound.analysis import Request
+    from genbound.cli.jobs import Job
+    from genbound.render.formats.sheet import Sheet
+    from genbound.results.report import Report
+
+Only = Annotated[list[str] | None, text_option("--only", "NAME,...", "Just these bounds, by their names.")]
+ShowAll = Annotated[bool, Option("--all", help="Show every bound, not only the main ones.")]
+
+
+def names_in(only: list[str]) -> list[str]:
+    names = [name.strip() for text in only for name in text.split(",") if name.strip()]
+    if not names:
+        raise InputError("it names no bound", "Write it as --only mi,moment.", "--only")
+    return names
+
+
+def compare(
+    spec: SpecFlags,
+    engine: EngineFlags,
+    output: OutputFlags,
+    plotting: PlotFlags,
+    specs: Specs = None,
+    only: Only = None,
+    show_all: ShowAll = False,
+) -> None:
+    """The bounds by scenario, tightest first, beside the truth."""
+    from genbound.analysis import Request
+    from genbound.bounds.registry import Registry
+    from genbound.cli.reporting import report_on
+    from genbound.render.views.comparison import comparison_sheet, headline_names
+
+    def request(job: "Job") -> "Request":
+        registry = Registry(job.resolved.bounds)
+        chosen = Request(registry.named(names_in(only))) if only else Request.whole(registry.everything())
+        for reason in registry.failures.values():
+            note(reason)
+        return chosen
+
+    def shown(report: "Report") -> Collection[str]:
+        return report.bounds if show_all or only else headline_names(report)
+
+    def sheets(report: "Report") -> list["Sheet"]:
+        return [comparison_sheet(report, shown(report))]
+
+    plotting.check(specs)
+    done = report_on(specs, (spec, engine, output), request, sheets, asked_by_name=bool(only))
+    if plotting.plot and done:
+        from genbound.render.plots.comparison import comparison
+
+        ((_, report),) = done
+        plotting.save(lambda: comparison(report, shown(report)))

@@ -1,0 +1,48 @@
+"""The `exact` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
+
+if TYPE_CHECKING:
+    from genbound.cli.jobs import Job
+
+Reference = Annotated[
+    str | None, text_option("--reference", "P,P,...", "P_S, a law over the outcomes; else the data's own.")
+]
+
+
+def exact(
+    spec: SpecFlags,
+    engine: EngineFlags,
+    output: OutputFlags,
+    specs: Specs = None,
+    beta: Annotated[str, text_option("--beta", "B", "β of the worst-case identities; else 1.")] = "1",
+    reference: Reference = None,
+    temperature: Annotated[
+        str | None,
+        text_option(
+            "--reference-temperature", "T", "λ of the reference Gibbs algorithm; else its own, or 1."
+        ),
+    ] = None,
+    prior: Annotated[
+        str | None, text_option("--reference-prior", "P,P,...", "Its Q, over the hypotheses; else uniform.")
+    ] = None,
+) -> None:
+    """The exact error, information measures and identities."""
+    from genbound.analysis import References, Request
+    from genbound.cli.reporting import report_on
+    from genbound.render.views.exact import exact_sheets
+    from genbound.spec import read_distribution, read_number
+
+    def request(job: "Job") -> Request:
+        problem = job.resolved.problem
+        references = References(
+            read_number(beta, "--beta"),
+            None if reference is None else read_distribution(reference, problem.outcomes, "--reference"),
+            None if temperature is None else read_number(temperature, "--reference-temperature"),
+            None if prior is None else read_distribution(prior, problem.hypotheses, "--reference-prior"),
+        )
+        return Request.whole(references=references)
+
+    report_on(specs, (spec, engine, output), request, exact_sheets)

@@ -1,0 +1,75 @@
+"""A command for each family of bounds, built in or from a plugin."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
+from genbound.cli.plotting import PlotFlags
+from genbound.errors import InputError
+
+if TYPE_CHECKING:
+    from genbound.cli.jobs import Job
+    from genbound.render.formats.sheet import Sheet
+    from genbound.results.report import Report
+
+FAMILIES = {
+    "mi": "Bounds from mutual information, whole and per sample.",
+    "pac-bayes": "Bounds on the posterior's mean gap.",
+    "moment": "Bounds from the information density and its moments.",
+    "leakage": "Bounds from maximal leakage and max-information.",
+    "strong-converse": "Bounds from the tail of the information density.",
+}
+
+Observed = Annotated[
+    str | None,
+    text_option(
+        "--dataset", "DATASET", "One observed dataset: outcomes a,b,a, or counts a=2,b=1 or counts=2,1."
+    ),
+]
+
+
+def family_command(family: str, summary: str) -> Callable[..., None]:
+    def command(
+        spec: SpecFlags,
+        engine: EngineFlags,
+        output: OutputFlags,
+        plotting: PlotFlags,
+        specs: Specs = None,
+        dataset: Observed = None,
+    ) -> None:
+        from genbound.analysis import Request
+        from genbound.bounds.registry import Registry
+        from genbound.cli.dataset import read_dataset
+        from genbound.cli.reporting import report_on
+        from genbound.render.views.comparison import comparison_sheet, ingredients_sheet
+        from genbound.render.views.observation import observation_sheets
+
+        plotting.check(specs)
+        bounds = Registry().family(family)
+        draws_law = family == "strong-converse" and plotting.plot is not None
+
+        def request(job: "Job") -> Request:
+            observed = None if dataset is None else read_dataset(dataset, job.resolved.problem)
+            return Request(bounds, dataset=observed, density_law=draws_law)
+
+        def sheets(report: "Report") -> list["Sheet"]:
+            observed = observation_sheets(report.dataset) if report.dataset else []
+            return [comparison_sheet(report, report.bounds), ingredients_sheet(report), *observed]
+
+        done = report_on(specs, (spec, engine, output), request, sheets, asked_by_name=True)
+        if plotting.plot and done:
+            _plot(done[0][1], plotting)
+
+    command.__doc__ = summary
+    return command
+
+
+def _plot(report: "Report", plotting: PlotFlags) -> None:
+    from genbound.render.plots.comparison import comparison
+    from genbound.render.plots.converse import converse
+    from genbound.results.report import Figure
+
+    law = report.density_law
+    if isinstance(law, Figure):
+        raise InputError(f"the law of the information density cannot be drawn: {law.reason}", key="--plot")
+    plotting.save(lambda: converse(report, law) if law else comparison(report, report.bounds))

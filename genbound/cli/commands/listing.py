@@ -1,0 +1,50 @@
+"""The `bounds` command."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Argument
+
+from genbound.cli.messages import note
+from genbound.cli.options import OutputFlags
+
+_COLUMNS = ("name", "family", "scenario", "formula", "assumptions", "source", "proved", "data_dependent")
+_NOTATION = (
+    "r(c) = sqrt(2σ²c/n). I is the mutual information, ι its density, D(S) = KL(P(W|S) ‖ P_W), M_m the "
+    "density's m-th central moment, 𝓛 the maximal leakage and Δ the range of the loss."
+)
+
+
+def bounds(
+    output: OutputFlags,
+    spec: Annotated[str | None, Argument(metavar="[SPEC]", help="Also list this spec's own bounds.")] = None,
+) -> None:
+    """List each bound: its formula, assumptions and source."""
+    from genbound.bounds.registry import Registry
+    from genbound.render.formats.sheet import Row, Sheet, Value
+    from genbound.render.output import Output
+    from genbound.results.json import SCHEMA
+    from genbound.spec import load
+
+    registry = Registry(load(spec).resolve().bounds if spec else ())
+    listed = registry.everything()
+    for reason in registry.failures.values():
+        note(reason)
+    records: list[list[Value]] = [
+        [b.name, b.family, b.scenario, b.statement, b.assumptions, b.source, b.proved, b.data_dependent]
+        for b in listed
+    ]
+
+    def sheets() -> Iterator[Sheet]:
+        rows = []
+        for b in listed:
+            marks = [b.scenario, *["data-dependent"] * b.data_dependent, *["unproved"] * (not b.proved)]
+            facts = {"formula": b.statement, "assumes": b.assumptions, "source": b.source}
+            facts["command"] = f"genbound {b.family}" if b.family else ""
+            rows.append(Row([b.name, ", ".join(marks)], "bold", starts_group=True))
+            rows += [Row([f"  {label}", text]) for label, text in facts.items() if text]
+        yield Sheet("", (), "ll", rows, [_NOTATION])
+
+    entries = {str(record[0]): dict(zip(_COLUMNS[1:], record[1:], strict=True)) for record in records}
+    tree = {"schema": SCHEMA, "bounds": entries, "notes": registry.failures}
+    Output(output.output_format, output.get).write(tree, sheets(), _COLUMNS, records)

@@ -1,0 +1,95 @@
+"""The `refute` command."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from genbound.cli.messages import note, progress_bar
+from genbound.cli.options import OutputFlags, text_option
+from genbound.errors import InputError
+
+if TYPE_CHECKING:
+    from genbound.studies.refute import Claim, Fixed
+
+DEFAULT_BUDGET = 150_000
+
+
+def refute(
+    output: OutputFlags,
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="A built-in bound, a plugin's, or one of --spec.")
+    ] = None,
+    formula: Annotated[
+        str | None, text_option("--formula", "TEXT", "A bound in n, sigma, delta and information measures.")
+    ] = None,
+    scenario: Annotated[
+        str | None, text_option("--scenario", "NAME", "What it bounds: average, pac-bayes or single-draw.")
+    ] = None,
+    spec: Annotated[str | None, text_option("--spec", "FILE", "A spec with NAME under bounds.")] = None,
+    n: Annotated[str | None, text_option("--n", "N", "Fix the sample size; else it is searched.")] = None,
+    delta: Annotated[str | None, text_option("--delta", "P", "Fix δ; else it is searched.")] = None,
+    m: Annotated[str | None, text_option("--m", "M", "Fix the moments' order; else as in compare.")] = None,
+    alpha: Annotated[str | None, text_option("--alpha", "A", "Fix the order of α-MI, likewise.")] = None,
+    seed: Annotated[str, text_option("--seed", "N", "The seed of the search; else 0.")] = "0",
+    budget: Annotated[
+        str, text_option("--budget", "N", f"The most problems to evaluate; else {DEFAULT_BUDGET:,}.")
+    ] = str(DEFAULT_BUDGET),
+    path: Annotated[
+        str | None, text_option("--output", "FILE", "Where to write a counterexample; else a free name.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Let --output overwrite a file.")] = False,
+) -> None:
+    """Search for a small problem on which a bound fails.
+
+    Exits 1 if it finds one, which it confirms exactly and writes as a spec. Finding none exits 0, and is no
+    proof.
+    """
+    from genbound.render.output import Output
+    from genbound.render.views.refutation import write_refutation
+    from genbound.spec import read_number, read_whole
+    from genbound.studies import refute as study
+
+    fixed = study.Fixed(
+        n=None if n is None else read_whole(n, "--n"),
+        delta=None if delta is None else read_number(delta, "--delta"),
+        m=None if m is None else read_number(m, "--m", allow_infinite=True),
+        alpha=None if alpha is None else read_number(alpha, "--alpha", allow_infinite=True),
+    )
+    limits = read_whole(budget, "--budget"), read_whole(seed, "--seed")
+    destination = study.Destination(path, force)
+    # What a plugin prints must stay out of the results.
+    with redirect_stdout(sys.stderr):
+        claim = _claim(name, formula, scenario, spec, fixed)
+        with progress_bar(claim.name) as progress:
+            refutation = study.refute(claim, budget=limits[0], seed=limits[1], progress=progress)
+    writer, file = Output(output.output_format, output.get), None
+    try:
+        file = destination.write(refutation) if refutation.refuted else None
+        if file and not writer.is_table:
+            note(f"wrote {file}")
+    finally:
+        write_refutation(refutation, file, writer)
+    raise Exit(int(refutation.refuted))
+
+
+def _claim(
+    name: str | None, formula: str | None, scenario: str | None, spec: str | None, fixed: "Fixed"
+) -> "Claim":
+    from genbound.studies.refute import formula_claim, named_claim, spec_claim
+
+    if formula is not None:
+        if name is not None or spec is not None:
+            raise InputError("it states the bound by itself", "Leave out NAME and --spec.", "--formula")
+        if scenario is None:
+            cure = "Add --scenario average, pac-bayes or single-draw."
+            raise InputError("it does not say what it bounds", cure, "--formula")
+        return formula_claim(formula, scenario, fixed)
+    if scenario is not None:
+        raise InputError("it goes with --formula; a named bound has its own", "Leave it out.", "--scenario")
+    if spec is not None:
+        return spec_claim(spec, name, fixed)
+    if name is None:
+        raise InputError("no bound is named", "Name one that genbound bounds lists, or give --formula.")
+    return named_claim(name, fixed)

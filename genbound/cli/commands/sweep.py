@@ -1,0 +1,84 @@
+"""The `sweep` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from genbound.cli.commands.compare import Only, ShowAll, names_in
+from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, text_option
+from genbound.cli.plotting import PlotFlags, check_writable
+from genbound.errors import InputError
+
+_OVER_HELP = "A key and its values: n=10,20,50, n=2..12, p=lin:0:1:11 or delta=log:1e-6:0.1:6. Repeatable."
+
+
+def sweep(
+    spec: SpecFlags,
+    engine: EngineFlags,
+    output: OutputFlags,
+    plotting: PlotFlags,
+    source: Annotated[
+        str | None,
+        Argument(metavar="[SPEC]", help="A YAML or JSON spec; - is standard input. By default ./spec.yaml."),
+    ] = None,
+    over: Annotated[list[str] | None, text_option("--over", "KEY=VALUES", _OVER_HELP)] = None,
+    only: Only = None,
+    show_all: ShowAll = False,
+    path: Annotated[
+        Path | None, text_option("--output", "FILE", "Save each point to this .jsonl file as it finishes.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Compute only the points that --output lacks.")] = False,
+    scheduler: Annotated[
+        str | None, text_option("--scheduler", "ADDRESS", "Run the points on this Dask cluster.")
+    ] = None,
+) -> None:
+    """The bounds and the truth over a range of any key, or a grid of several.
+
+    A range lin:FROM:TO:COUNT or log:FROM:TO:COUNT has COUNT points, both ends included.
+    """
+    from genbound.cli.commands.sweep_output import broken_bounds, conclude, write_plan, write_results
+    from genbound.cli.jobs import load_spec, overrides_of, split_assignment, with_engine
+    from genbound.cli.sweep_run import Sweep
+    from genbound.render.output import Output
+    from genbound.render.views.sweep import Results
+    from genbound.results.json import report_of
+    from genbound.settings import Settings
+    from genbound.studies.sweep.grid import Grid, read_axis
+    from genbound.studies.sweep.points import Study
+
+    if not over:
+        raise InputError("no key is swept", "Name one, as in --over n=10,20,50.", "--over")
+    grid = Grid([read_axis(*split_assignment(text, "--over", "n=10,20,50")) for text in over])
+    _check_output(path, resume, plotting.force)
+    plotting.check()
+    if plotting.plot:
+        from genbound.render.plots.sweep import drawing_of
+
+        draw = drawing_of(grid)
+    writer = Output(output.output_format, output.get)
+    loaded = load_spec(source, spec, example_will_do=writer.is_table and path is None)
+    study = Study(loaded, overrides_of(spec), with_engine(Settings(), engine))
+    run = Sweep(study, grid, names_in(only) if only else None)
+    if engine.dry_run:
+        conclude(grid, run.failures, write_plan(run.name, grid, run.methods(), run.failures, writer))
+        return
+    lines = run.lines(path, resume, scheduler)
+    results = Results(grid, {point: report_of(line) for point, line in lines.items()}, show_all or bool(only))
+    nulls = write_results(results, lines, run.failures, writer)
+    if plotting.plot and lines:
+        plotting.save(lambda: draw(results))
+    conclude(grid, run.failures, nulls, broken_bounds(results, asked_by_name=bool(only)))
+
+
+def _check_output(path: Path | None, resume: bool, force: bool) -> None:
+    if path is None:
+        if resume:
+            raise InputError("there is no file to resume", "Name it with --output FILE.jsonl.", "--resume")
+        return
+    if path.suffix.lower() != ".jsonl":
+        cure = "End its name in .jsonl. Other formats go to standard output: --format csv > FILE.csv."
+        raise InputError("the file holds JSON lines", cure, "--output")
+    check_writable(
+        path, may_exist=resume or force, cure="Pass --resume to continue it, or --force to overwrite it."
+    )

@@ -1,0 +1,1 @@
+"""How a table or a record is written in each format."""

@@ -1,0 +1,140 @@
+"""The table of bounds: by scenario, tightest first, beside the truth."""
+
+import math
+from collections.abc import Collection
+
+from genbound.bounds import BUILT_IN
+from genbound.measures.names import ARGUMENTS
+from genbound.render.formats.sheet import Row, Sheet
+from genbound.render.formats.text import number
+from genbound.render.views.figures import NOISE, cell, confidence, legends, reasons, scenario_title, truth_of
+from genbound.results.report import SCENARIOS, BoundResult, Figure, Report, Scenario
+
+HEADLINE_BOUNDS = ("mi", "pac-bayes", "moment", "leakage", "strong-converse", "union")
+
+_SYMBOLS = {"alpha": "α", "gamma": "γ"}
+_MEANINGS: dict[Scenario, str] = {
+    "average": "On average: the size of the mean gap, |E gen|.",
+    "pac-bayes": "PAC-Bayes: the size of the posterior's mean gap, on {share} of datasets.",
+    "single-draw": "Single draw: the size of one drawn hypothesis's gap, in {share} of draws.",
+}
+_INGREDIENTS = {
+    "mutual": "I",
+    "lautum": "Lau",
+    "individual_mutual": "mean I(W;Z_i)",
+    "alpha_mutual": "I_α",
+    "maximal_leakage": "𝓛",
+    "max_information": "I_max",
+    "central_moment": "M_m",
+    "divergence_moment": "(E D^m)^(1/m)",
+    "divergence_shortfall": "mean of the top δ of D",
+    "converse_exponent": "γ + log 2/(δ − P[ι > γ])",
+    "testing_exponent": "log 2/q*",
+    "individual_root_mutual": "mean √I(W;Z_i)",
+    "individual_root_js": "mean E √JS",
+    "individual_variation": "mean E TV",
+    "risk_above_least": "q",
+    "risk_below_largest": "1 − q",
+}
+
+
+def is_headline(name: str, tightest: Collection[str | None]) -> bool:
+    """Whether a table shows the bound without --all."""
+    return name in HEADLINE_BOUNDS or name in tightest or name not in BUILT_IN
+
+
+def headline_names(report: Report) -> set[str]:
+    tightest = {report.tightest(scenario) for scenario in SCENARIOS}
+    return {name for name in report.bounds if is_headline(name, tightest)}
+
+
+def ranked(report: Report, scenario: Scenario) -> list[str]:
+    """The tightest first; those that are data-dependent, unproved or null stand after the others."""
+
+    def rank(name: str) -> tuple[bool, bool, bool, float]:
+        bound = report.bounds[name]
+        value = math.inf if bound.value is None else float(f"{bound.value:.12g}")
+        return bound.value is None, not bound.proved or bound.refuted, bound.data_dependent, value
+
+    return sorted((name for name, bound in report.bounds.items() if bound.scenario == scenario), key=rank)
+
+
+def ratio_to_truth(bound: BoundResult, truth: Figure) -> float | None:
+    return bound.value / truth.value if bound.value is not None and truth.value and truth.low > 0 else None
+
+
+def comparison_sheet(report: Report, shown: Collection[str]) -> Sheet:
+    rows: list[Row] = []
+    notes = ["A gap is the true risk less the empirical risk."]
+    figures: list[tuple[str, Figure]] = []
+    for scenario in SCENARIOS:
+        if not (names := [name for name in ranked(report, scenario) if name in shown]):
+            continue
+        truth, share = truth_of(report, scenario), confidence(report.delta)
+        label = scenario_title(scenario, {report.delta})
+        rows.append(
+            Row([label, cell(truth, scale=report.sigma), "", "", "the truth"], "bold", starts_group=True)
+        )
+        tightest = report.tightest(scenario)
+        rows += [_row(name, report.bounds[name], truth, name == tightest, report.sigma) for name in names]
+        notes.append(_MEANINGS[scenario].format(share=share))
+        figures += [(label, truth), *((name, report.bounds[name].figure) for name in names)]
+    bounds = [report.bounds[name] for name in shown]
+    if any(bound.scenario != "average" for bound in bounds):
+        notes.append("Fails with: the probability that the gap exceeds the bound; at most δ if true.")
+    if any(bound.data_dependent for bound in bounds):
+        notes.append("* varies with the data, and is shown by its mean.")
+    if any(bound.vacuous for bound in bounds):
+        notes.append("A vacuous bound is above the range of the loss.")
+    notes += legends([*(figure for _, figure in figures), *(bound.failure_probability for bound in bounds)])
+    notes += reasons(figures)
+    if hidden := len(report.bounds) - len(shown):
+        notes.append(f"--all shows {hidden} more bounds.")
+    return Sheet("", ["", "value", "× truth", "fails with", ""], "lrrrl", rows, notes)
+
+
+def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale: float) -> Row:
+    label = f"  {name}{' *' if bound.data_dependent else ''}"
+    marks = {
+        "tightest": is_tightest,
+        "REFUTED": bound.refuted,
+        "unproved": not bound.proved,
+        "vacuous": bound.vacuous,
+    }
+    remarks = [mark for mark, applies in marks.items() if applies]
+    if bound.value is None:
+        return Row([label, "n/a", "", "", "error" if bound.broken else ""], "red" if bound.broken else "dim")
+    remarks += [f"{_SYMBOLS.get(key, key)} = {_parameter(value)}" for key, value in bound.parameters.items()]
+    ratio = ratio_to_truth(bound, truth) if truth.low > 1000 * NOISE * scale else None
+    times = "" if ratio is None else f"{ratio:.2f}" if 0.01 <= ratio < 100 else number(ratio, 3)
+    failure = (
+        ""
+        if bound.scenario == "average"
+        else cell(
+            bound.failure_probability, 3 if bound.failure_probability.kind == "exact" else 2, upper_only=True
+        )
+    )
+    style = "red" if bound.refuted else "green" if is_tightest else "dim" if bound.vacuous else ""
+    return Row(
+        [label, cell(bound.figure, upper_only=True, scale=scale), times, failure, ", ".join(remarks)], style
+    )
+
+
+def _parameter(value: float) -> str:
+    return "∞" if value == math.inf else f"{value:g}" if float(f"{value:g}") == value else f"{value:.3g}"
+
+
+def ingredients_sheet(report: Report) -> Sheet:
+    """The measures behind the bounds shown, each at the order that its bound took."""
+    users: dict[tuple[str, Figure], list[str]] = {}
+    for name, bound in report.bounds.items():
+        for measure, figure in bound.ingredients.items():
+            key = ARGUMENTS.get(measure, "")
+            order = (
+                f", {_SYMBOLS.get(key, key)} = {_parameter(bound.parameters[key])}"
+                if key in bound.parameters
+                else ""
+            )
+            users.setdefault((_INGREDIENTS[measure] + order, figure), []).append(name)
+    rows = [Row([label, cell(figure, scale=1), ", ".join(names)]) for (label, figure), names in users.items()]
+    return Sheet("", ["ingredient", "value", "used by"], "lrl", rows)

@@ -1,0 +1,95 @@
+"""The tables of `exact`: the error, the information measures, and the identities term by term."""
+
+from collections.abc import Mapping
+
+from genbound.render.formats.sheet import Row, Sheet
+from genbound.render.formats.text import number
+from genbound.render.views.figures import cell, confidence, legends, reasons
+from genbound.results.report import Figure, Identity, Report
+
+_DIGITS = 6
+_TERMS = {
+    "gibbs": {"mutual": "λ I", "lautum": "λ Lau"},
+    "gibbs-reference": {
+        "mutual": "λ I",
+        "marginal_to_reference": "λ E KL(P_W ‖ G_S)",
+        "posterior_to_reference": "−λ E KL(P(W|S) ‖ G_S)",
+    },
+    "worst-case": {
+        "conditional_to_worst": "β E KL(P(Z|W) ‖ T_W)",
+        "data_to_worst": "−β E KL(P_Z ‖ T_W)",
+        "sample_mutual": "−β I₁",
+        "sample_lautum": "β Lau₁",
+        "mutual": "−β I/n",
+        "lautum": "β Lau/n",
+    },
+}
+
+
+def exact_sheets(report: Report) -> list[Sheet]:
+    share = confidence(report.delta)
+    meanings = {
+        "generalization_error": "true less empirical risk",
+        "population_risk": "the mean true risk",
+        "empirical_risk": "the mean training loss",
+        "pac_bayes_quantile": f"bounds {share} of posterior-mean gaps",
+        "single_draw_quantile": f"bounds {share} of single-draw gaps",
+        "mutual": "I = I(W;S)",
+        "lautum": "Lau, its reverse",
+        "individual_mutual": "the mean of I(W;Z_i)",
+        "alpha_mutual": f"I_α at α = {report.alpha:g}",
+        "maximal_leakage": "𝓛",
+        "max_information": "I_max, the largest density",
+        "central_moment": f"M_m of the density at m = {report.m:g}",
+    }
+
+    def rows(title: str, figures: Mapping[str, Figure], scale: float) -> list[Row]:
+        lines = [
+            Row([f"  {name}", cell(figure, _DIGITS, scale=scale), meanings[name]])
+            for name, figure in figures.items()
+        ]
+        return [Row([title], "bold", starts_group=True), *lines]
+
+    figures = {**report.exact, **report.information}
+    table = rows("Error", report.exact, report.sigma) + rows("Information, in nats", report.information, 1)
+    return [
+        Sheet("", (), "lrl", table, legends(figures.values()) + reasons(figures.items())),
+        _identities(report),
+    ]
+
+
+def verdict(identity: Identity) -> str:
+    if identity.residual is None:
+        return "see the note"
+    if identity.holds is None:
+        return "too wide to tell"
+    if identity.holds:
+        return f"holds, residual {number(identity.residual, 1)}"
+    return f"misses by {number(identity.residual, 3)}"
+
+
+def _identities(report: Report) -> Sheet:
+    rows: list[Row] = []
+    for name, identity in report.identities.items():
+        remark = ("as printed: " if identity.as_printed else "") + verdict(identity)
+        style = "bold red" if identity.holds is False else "bold"
+        scale = max(identity.parameters.values(), default=0)
+        rows.append(
+            Row([name, cell(identity.figure, _DIGITS, scale=scale), remark], style, starts_group=True)
+        )
+        labels = _TERMS.get(name, _TERMS["worst-case"])
+        if any(term.value is not None for term in identity.terms.values()):
+            rows += [
+                Row([f"  {labels[key]}", cell(term, _DIGITS, scale=scale)])
+                for key, term in identity.terms.items()
+            ]
+    temperature = report.identities["gibbs-reference"].parameters["temperature"]
+    beta = report.identities["worst-case-mutual"].parameters["beta"]
+    notes = [
+        f"G is the reference Gibbs algorithm, at λ = {temperature:g}. T_W is the worst-case data "
+        f"distribution, at β = {beta:g}; the lautum forms tilt P(Z|W) and the mutual forms P_S. "
+        "I₁ and Lau₁ are of one sample.",
+        "The -2024 forms are the paper's as printed, and are false in general.",
+        *reasons((name, identity.figure) for name, identity in report.identities.items()),
+    ]
+    return Sheet("Identities: each sum should equal generalization_error", (), "lrl", rows, notes)

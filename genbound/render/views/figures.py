@@ -1,0 +1,102 @@
+"""Figures as table cells that show at a glance whether they are exact, enclosed or estimated."""
+
+import math
+from collections.abc import Iterable
+from decimal import ROUND_CEILING, Decimal
+
+from genbound.measures.names import TRUTHS
+from genbound.render.formats.text import number
+from genbound.results.report import Figure, Method, Report, Scenario
+
+NOISE = 1e-14
+
+_LEGENDS = {
+    "enclosure": "[ ] surely encloses the figure; one number means that both ends round to it.",
+    "confidence": "~ is estimated from samples; its interval, or upper end, has 99% confidence.",
+}
+
+
+def plain(value: float, digits: int = 4, scale: float = 0) -> str:
+    """`value` without the digits that are rounding noise in a calculation with numbers of size `scale`."""
+    if 0 < abs(value) < 10**digits * NOISE * scale:
+        digits = math.floor(math.log10(abs(value) / (NOISE * scale))) + 1
+    return number(value, digits) if digits > 0 else "≈ 0"
+
+
+def cell(figure: Figure, digits: int = 4, *, upper_only: bool = False, scale: float = 0) -> str:
+    if figure.value is None:
+        return "n/a"
+    if figure.kind == "exact":
+        return plain(figure.value, digits, scale)
+    high, ends_agree = (
+        number(figure.high, digits, "up"),
+        number(figure.low, digits) == number(figure.high, digits),
+    )
+    if figure.kind == "enclosure":
+        if ends_agree:
+            return f"[{number(figure.high, digits)}]"
+        return f"[≤ {high}]" if upper_only else f"[{number(figure.low, digits, 'down')}, {high}]"
+    if ends_agree:
+        return f"~{number(figure.high, digits)}"
+    if upper_only or figure.value == figure.high:
+        return f"~≤ {high}"
+    return f"~{_with_margin(figure.value, figure.low, figure.high)}"
+
+
+def _with_margin(value: float, low: float, high: float) -> str:
+    """The value to the last place of a two-digit margin, which covers both ends from the value as shown."""
+    centre, least, most = (Decimal(x) for x in (value, low, high))
+    place = Decimal(1).scaleb(max(most - centre, centre - least).adjusted() - 1)
+    shown = centre.quantize(place)
+    margin = max(most - shown, shown - least).quantize(place, ROUND_CEILING)
+    return f"{shown:zg} ± {margin:g}"
+
+
+def legends(figures: Iterable[Figure]) -> list[str]:
+    kinds = {figure.kind for figure in figures}
+    return [text for kind, text in _LEGENDS.items() if kind in kinds]
+
+
+def reasons(figures: Iterable[tuple[str, Figure]]) -> list[str]:
+    """A note for each distinct reason, naming the figures that it explains."""
+    explained: dict[str, list[str]] = {}
+    for name, figure in figures:
+        if figure.reason:
+            explained.setdefault(figure.reason, []).append(name)
+    return [f"{', '.join(names)}: {reason}." for reason, names in explained.items()]
+
+
+def how(method: Method) -> str:
+    count = f"{method.size:,} {method.unit if method.size != 1 else method.unit.removesuffix('s')}"
+    if method.engine == "sampling":
+        return f"estimated from {count}, seed {method.seed}"
+    if method.engine == "recursion":
+        rest = f"; the rest from {method.samples:,} samples, seed {method.seed}" if method.samples else ""
+        return f"exact by recursion over {count}{rest}"
+    if method.left_out:
+        return f"enclosed from {count}, leaving out mass ≤ {number(method.left_out, 2, 'up')}"
+    return f"exact over {count}"
+
+
+def facts(report: Report) -> list[str]:
+    sigma = f"σ = {report.sigma:.4g} ({report.sigma_rule})"
+    return [report.name, report.algorithm, f"n = {report.n:,}", f"δ = {report.delta:g}", sigma]
+
+
+def heading(report: Report) -> list[str]:
+    name, algorithm, *settings = facts(report)
+    return [f"{name} · {algorithm}", " · ".join([*settings, how(report.method)])]
+
+
+def confidence(delta: float) -> str:
+    return f"{100 * (1 - delta):.10g}%" if delta >= 1e-4 else f"1 − {delta:g}"
+
+
+def scenario_title(scenario: Scenario, deltas: set[float]) -> str:
+    share = confidence(*deltas) if len(deltas) == 1 else "1 − δ"
+    titles = {"average": "On average", "pac-bayes": f"PAC-Bayes, {share}"}
+    return titles.get(scenario, f"Single draw, {share}")
+
+
+def truth_of(report: Report, scenario: Scenario) -> Figure:
+    return report.exact[TRUTHS[scenario]].size()

@@ -1,0 +1,57 @@
+"""The gate's verdicts: a line each."""
+
+from collections.abc import Sequence
+
+from genbound.render.formats.sheet import Row, Sheet, Value
+from genbound.render.formats.text import number, printable
+from genbound.render.output import Output
+from genbound.results.json import SCHEMA
+from genbound.results.report import Report
+from genbound.studies.check import Verdict
+
+_COLUMNS = ("spec", "name", "verdict", "value", "limit", "kind", "reason")
+
+
+def _statement(verdict: Verdict) -> str:
+    if verdict.outcome == "undecided":
+        return f"cannot be checked: {verdict.reason}"
+    passed = verdict.outcome == "pass"
+    # With as many digits as it takes for the line to read true.
+    texts = [number(verdict.figure.high, digits, "up") for digits in (4, 6, 9, 14)]
+    shown = next((text for text in texts if not passed or float(text) <= verdict.limit), texts[-1])
+    end = {
+        "enclosure": " (the upper end of its enclosure)",
+        "confidence": " (its upper end at 99% confidence)",
+    }
+    return f"{shown} {'≤' if passed else '>'} {verdict.limit:.15g}{end.get(verdict.figure.kind, '')}"
+
+
+def write_verdicts(source: str, report: Report, verdicts: Sequence[Verdict], output: Output) -> None:
+    if output.is_table:
+        for verdict in verdicts:
+            print(printable(f"{verdict.outcome.upper()}  {source}: {verdict.name} {_statement(verdict)}"))
+        return
+    records: list[list[Value]] = [
+        [
+            source,
+            v.name,
+            v.outcome,
+            None if v.figure.value is None else v.figure.high,
+            v.limit,
+            v.figure.kind,
+            v.reason or None,
+        ]
+        for v in verdicts
+    ]
+    tree = {
+        "schema": SCHEMA,
+        "name": report.name,
+        "spec": source,
+        "n": report.n,
+        "delta": report.delta,
+        "engine": report.method.engine,
+        "passed": all(verdict.outcome == "pass" for verdict in verdicts),
+        "checks": {str(record[1]): dict(zip(_COLUMNS[2:], record[2:], strict=True)) for record in records},
+    }
+    rows = [Row([verdict.outcome.upper(), verdict.name, _statement(verdict)]) for verdict in verdicts]
+    output.write(tree, [Sheet(source, ["verdict", "name", "result"], "lll", rows)], _COLUMNS, records)

@@ -1,0 +1,35 @@
+"""The tables of one observed dataset."""
+
+from genbound.render.formats.sheet import Row, Sheet
+from genbound.render.formats.text import number
+from genbound.render.views.figures import cell
+from genbound.results.report import Observation
+
+
+def observation_sheets(seen: Observation) -> list[Sheet]:
+    counts = ", ".join(f"{name} × {count}" for name, count in seen.counts.items() if count)
+    summary = [
+        Row(["divergence D(s)", cell(seen.divergence, scale=1), "of the posterior from P_W, in nats"]),
+        Row(["mean gap", number(seen.mean_gap), "over the posterior"]),
+        *(
+            Row([name, cell(figure, upper_only=True), "bounds the mean gap's size"])
+            for name, figure in seen.pac_bayes_bounds.items()
+        ),
+    ]
+    rows = [
+        Row(
+            [
+                name,
+                number(seen.posterior[w]),
+                number(seen.gaps[w]),
+                cell(seen.densities[w], scale=1),
+                *(cell(figures[w], upper_only=True) for figures in seen.single_draw_bounds.values()),
+            ]
+        )
+        for w, name in enumerate(seen.hypotheses)
+    ]
+    header = ["hypothesis", "posterior", "gap", "ι", *seen.single_draw_bounds]
+    return [
+        Sheet(f"The observed dataset: {counts}", (), "lrl", summary),
+        Sheet("", header, "l" + "r" * (len(header) - 1), rows),
+    ]

@@ -1,0 +1,109 @@
+"""A search's verdict: the counterexample, or the closest call."""
+
+import math
+import shlex
+from collections.abc import Iterator
+
+from genbound.render.formats.sheet import Row, Sheet, Value
+from genbound.render.formats.text import number
+from genbound.render.output import Output
+from genbound.results.json import SCHEMA, Ledger
+from genbound.studies.refute import Refutation
+
+_MOST_OUTCOMES_SHOWN = 9
+_TRUTHS = {
+    "average": "size of the generalization error",
+    "pac-bayes": "PAC-Bayes quantile of the gap",
+    "single-draw": "single-draw quantile of the gap",
+}
+
+
+def write_refutation(refutation: Refutation, file: str | None, output: Output) -> None:
+    case, ledger = refutation.case, Ledger()
+    facts: dict[str, Value] = {
+        "bound": refutation.claim.name,
+        "scenario": case.result.scenario,
+        "refuted": refutation.refuted,
+        "n": case.report.n,
+        "delta": case.report.delta,
+        "sigma": case.report.sigma,
+        "outcomes": len(case.problem.outcomes),
+        "hypotheses": len(case.problem.hypotheses),
+        "algorithm": case.report.algorithm,
+        "truth": ledger.number("truth", case.truth),
+        "value": ledger.number("value", case.result.figure),
+        "ratio": refutation.ratio,
+        "failure_probability": ledger.number("failure_probability", case.result.failure_probability),
+        "seed": refutation.seed,
+        "budget": refutation.budget,
+        "evaluations": refutation.evaluations,
+        "without_value": refutation.without_value,
+        "file": file,
+    }
+    if refutation.ratio is None:
+        ledger.notes["ratio"] = "the bound and the truth are both 0, or are not known exactly"
+    if file is None:
+        ledger.notes["file"] = "no counterexample was written"
+    details = {"parameters": case.result.parameters, "spec": case.text}
+    tree = {"schema": SCHEMA, **facts, **details, "intervals": ledger.intervals, "notes": ledger.notes}
+    output.write(tree, _sheets(refutation, file), list(facts), [list(facts.values())])
+
+
+def _apart(one: float, other: float) -> tuple[str, str]:
+    """With as many digits as it takes to tell them apart, unless only rounding parts them."""
+    pairs = [(number(one, digits), number(other, digits)) for digits in (4, 6, 8, 11)]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+
+def _figures(refutation: Refutation) -> Iterator[Row]:
+    result, truth = refutation.case.result, refutation.case.truth
+    values = _apart(
+        *(math.nan if figure.value is None else figure.value for figure in (truth, result.figure))
+    )
+    orders = "".join(f", {name} = {value:.4g}" for name, value in result.parameters.items())
+    if result.data_dependent:
+        yield Row([f"the bound's mean{orders}", values[1]])
+    else:
+        yield Row([_TRUTHS[result.scenario], values[0]])
+        yield Row([f"the bound{orders}", values[1]])
+    if refutation.ratio is not None:
+        label = "δ-quantile of gap over bound" if result.data_dependent else "their ratio"
+        yield Row([label, _apart(refutation.ratio, 1)[0]])
+    if (failure := result.failure_probability.value) is not None:
+        fails, allowed = _apart(failure, refutation.case.report.delta)
+        yield Row(["it fails with probability", fails])
+        yield Row(["δ allows", allowed])
+
+
+def _problem_sheet(refutation: Refutation) -> Sheet:
+    case = refutation.case
+    hypotheses, outcomes = case.problem.loss.shape
+    if outcomes <= _MOST_OUTCOMES_SHOWN:
+        return Sheet("", (), "l", [Row([line]) for line in case.text.splitlines()])
+    size = f"n = {case.report.n}, δ = {case.report.delta:g}, {outcomes} outcomes, {hypotheses} hypotheses"
+    return Sheet(notes=[f"{case.report.algorithm}, with {size}.", "--format json gives the whole spec."])
+
+
+def _sheets(refutation: Refutation, file: str | None) -> Iterator[Sheet]:
+    name, case = refutation.claim.name, refutation.case
+    effort = (
+        f"{refutation.evaluations:,} evaluation{'s' * (refutation.evaluations > 1)}, seed {refutation.seed}"
+    )
+    if refutation.refuted:
+        yield Sheet(f"{name} is false", notes=[f"An exact analysis confirms this counterexample ({effort})."])
+    else:
+        summary = f"This is no proof: only small problems were tried ({effort}). The closest call:"
+        yield Sheet(f"No counterexample to {name} was found", notes=[summary])
+    yield _problem_sheet(refutation)
+    notes = []
+    if refutation.without_value:
+        notes.append(f"The bound had no finite value in {refutation.without_value:,} of the evaluations.")
+    if refutation.refuted and case.result.proved:
+        notes.append("It is marked as proved, so its proof, its code or genbound has a fault.")
+    if file is not None:
+        path = f"./{file}" if file.startswith("-") else file
+        notes += [
+            f"Wrote {file}. To see the failure:",
+            shlex.join(["genbound", "compare", path, "--only", name]),
+        ]
+    yield Sheet("", (), "lr", list(_figures(refutation)), notes)

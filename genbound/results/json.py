@@ -1,0 +1,159 @@
+"""A Report as JSON, and back. Sweeps store this tree, so a key that was released stays."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from genbound.results.report import BoundResult, Figure, Identity, Method, Observation, Report
+
+SCHEMA = 1
+
+
+def strict(tree: object) -> object:
+    """`tree` with infinity spelt "inf", since JSON has no such number."""
+    if isinstance(tree, Mapping):
+        return {key: strict(value) for key, value in tree.items()}
+    if isinstance(tree, list | tuple):
+        return [strict(value) for value in tree]
+    if isinstance(tree, float) and math.isinf(tree):
+        return "inf" if tree > 0 else "-inf"
+    return tree
+
+
+class Ledger:
+    """Gives figures as plain numbers, and files their intervals and reasons by path."""
+
+    def __init__(self) -> None:
+        self.intervals: dict[str, dict[str, object]] = {}
+        self.notes: dict[str, str] = {}
+
+    def number(self, path: str, figure: Figure) -> float | None:
+        if figure.reason:
+            self.notes[path] = figure.reason
+        if figure.value is not None and figure.kind != "exact":
+            self.intervals[path] = {"low": figure.low, "high": figure.high, "kind": figure.kind}
+        return figure.value
+
+    def numbers(self, path: str, figures: Mapping[str, Figure]) -> dict[str, float | None]:
+        return {name: self.number(f"{path}.{name}", figure) for name, figure in figures.items()}
+
+    def valued(self, path: str, figure: Figure) -> dict[str, Any]:
+        return {"value": self.number(f"{path}.value", figure)} | (
+            {"reason": figure.reason} if figure.reason else {}
+        )
+
+    def identity(self, path: str, identity: Identity) -> dict[str, Any]:
+        return self.valued(path, identity.figure) | {
+            "terms": self.numbers(f"{path}.terms", identity.terms),
+            "residual": identity.residual,
+            "holds": identity.holds,
+            "as_printed": identity.as_printed,
+            "parameters": identity.parameters,
+        }
+
+
+def method_tree(method: Method) -> dict[str, Any]:
+    details = {key: value for key, value in asdict(method).items() if value is not None}
+    return {"engine": details.pop("engine"), "method": details | {"work": round(method.work)}}
+
+
+def report_tree(report: Report) -> dict[str, Any]:
+    ledger = Ledger()
+    tree: dict[str, Any] = {
+        "schema": SCHEMA,
+        "name": report.name,
+        "n": report.n,
+        "delta": report.delta,
+        "sigma": report.sigma,
+        "m": report.m,
+        "alpha": report.alpha,
+        **method_tree(report.method),
+        "exact": ledger.numbers("exact", report.exact),
+        "information": ledger.numbers("information", report.information),
+    }
+    if report.identities:
+        tree["identities"] = {
+            name: ledger.identity(f"identities.{name}", identity)
+            for name, identity in report.identities.items()
+        }
+    if report.bounds:
+        tree["bounds"] = {
+            name: _bound(ledger, f"bounds.{name}", bound) for name, bound in report.bounds.items()
+        }
+    if report.dataset:
+        tree["dataset"] = _dataset(ledger, report.dataset)
+    return tree | {"intervals": ledger.intervals, "notes": ledger.notes}
+
+
+def _bound(ledger: Ledger, path: str, bound: BoundResult) -> dict[str, Any]:
+    failure = bound.failure_probability
+    return {
+        "scenario": bound.scenario,
+        **ledger.valued(path, bound.figure),
+        "proved": bound.proved,
+        "data_dependent": bound.data_dependent,
+        "failure_probability": ledger.number(f"{path}.failure_probability", failure),
+        "parameters": bound.parameters,
+        "ingredients": ledger.numbers(f"{path}.ingredients", bound.ingredients),
+        "vacuous": bound.vacuous,
+        "refuted": bound.refuted,
+    }
+
+
+def _dataset(ledger: Ledger, seen: Observation) -> dict[str, Any]:
+    def by_hypothesis(path: str, figures: tuple[Figure, ...]) -> dict[str, float | None]:
+        return ledger.numbers(f"dataset.{path}", dict(zip(seen.hypotheses, figures, strict=True)))
+
+    return {
+        "counts": seen.counts,
+        "posterior": dict(zip(seen.hypotheses, seen.posterior, strict=True)),
+        "divergence": ledger.number("dataset.divergence", seen.divergence),
+        "mean_gap": seen.mean_gap,
+        "gaps": dict(zip(seen.hypotheses, seen.gaps, strict=True)),
+        "densities": by_hypothesis("densities", seen.densities),
+        "bounds": ledger.numbers("dataset.bounds", seen.pac_bayes_bounds)
+        | {
+            name: by_hypothesis(f"bounds.{name}", figures)
+            for name, figures in seen.single_draw_bounds.items()
+        },
+    }
+
+
+def report_of(line: Mapping[str, Any]) -> Report:
+    def figure(path: str, value: float | str | None) -> Figure:
+        reason, interval = line["notes"].get(path, ""), line["intervals"].get(path)
+        if value is None:
+            return Figure.null(reason)
+        if interval is None:
+            return Figure(float(value), float(value), float(value), reason=reason)
+        return Figure(float(value), float(interval["low"]), float(interval["high"]), interval["kind"], reason)
+
+    def figures(path: str, values: dict[str, Any]) -> dict[str, Figure]:
+        return {name: figure(f"{path}.{name}", value) for name, value in values.items()}
+
+    def bound(name: str, tree: dict[str, Any]) -> BoundResult:
+        return BoundResult(
+            tree["scenario"],
+            figure(f"bounds.{name}.value", tree["value"]),
+            figure(f"bounds.{name}.failure_probability", tree["failure_probability"]),
+            parameters={key: _number(value) for key, value in tree["parameters"].items()},
+            ingredients=figures(f"bounds.{name}.ingredients", tree["ingredients"]),
+            broken=name in line["broken"],
+            **{mark: tree[mark] for mark in ("proved", "data_dependent", "vacuous", "refuted")},
+        )
+
+    return Report(
+        **{key: line[key] for key in ("name", "algorithm", "n", "delta", "sigma", "sigma_rule")},
+        m=_number(line["m"]),
+        alpha=_number(line["alpha"]),
+        method=Method(line["engine"], **line["method"]),
+        exact=figures("exact", line["exact"]),
+        information=figures("information", line["information"]),
+        bounds={name: bound(name, tree) for name, tree in line.get("bounds", {}).items()},
+    )
+
+
+def _number(value: float | str) -> float:
+    """Infinity is text in JSON. A whole number stays whole."""
+    return float(value) if isinstance(value, str) else value

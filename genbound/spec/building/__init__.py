@@ -1,0 +1,1 @@
+"""A checked tree to a Problem."""

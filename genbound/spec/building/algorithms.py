@@ -1,0 +1,181 @@
+"""The forms of `algorithm`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from genbound.algorithms import ERM, SGD, Constant, Function, Gibbs, Kernel, Online
+from genbound.errors import InputError
+from genbound.formula import Formula, Number
+from genbound.numerics import Floats
+from genbound.problems.finite import Algorithm
+from genbound.spec.building.axes import Axis
+from genbound.spec.building.code import load_function
+from genbound.spec.building.scope import Scope
+from genbound.spec.faults import Faults, at_key, each, needed
+from genbound.spec.limits import MAX_CELLS
+from genbound.spec.reading.files import Attachments
+from genbound.spec.schema import model
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What an algorithm's keys refer to. An axis is None where a fault has left it unsettled."""
+
+    scope: Scope
+    outcomes: Axis | None
+    hypotheses: Axis | None
+    attachments: Attachments
+    allow_code: bool
+
+    def law(self, law: model.Law, key: str) -> Floats:
+        return needed(self.hypotheses).law(law, key, self.scope)
+
+    def optional_law(self, law: model.Law | None, key: str) -> Floats | None:
+        return None if law is None or law == "uniform" else self.law(law, key)
+
+
+def build_algorithm(form: model.Algorithm, around: Surroundings) -> Algorithm:
+    assert not isinstance(form, str), "respelling turns a bare kind into a mapping"
+    return _BUILDERS[form["kind"]](form, around)
+
+
+def _gibbs(form: model.Gibbs, around: Surroundings) -> Gibbs:
+    faults = Faults()
+    plain = faults.attempt(lambda: Gibbs(_temperature(form, around.scope)))
+    prior = faults.attempt(lambda: around.optional_law(form.get("prior"), "algorithm.prior"))
+    faults.raise_any()
+    return Gibbs(needed(plain).temperature, prior)
+
+
+def _temperature(form: model.Gibbs, scope: Scope) -> float:
+    if "temperature" in form and "inverse_temperature" in form:
+        key = "algorithm.inverse_temperature"
+        raise InputError("the temperature is given too", "Keep one of the two.", key)
+    if "temperature" in form:
+        return scope.number(form["temperature"], "algorithm.temperature", allow_infinite=True)
+    if "inverse_temperature" not in form:
+        cure = "Add temperature or inverse_temperature."
+        raise InputError("this key is missing", cure, "algorithm.temperature")
+    key = "algorithm.inverse_temperature"
+    inverse = scope.exact(form["inverse_temperature"], key, allow_infinite=True)
+    if not 0 <= inverse <= 1e100:
+        cure = "Give one from 0 to 1e100; for infinity, use the algorithm erm."
+        raise InputError(f"{float(inverse):g} is out of range", cure, key)
+    return float(1 / inverse) if inverse > 1e-300 else math.inf
+
+
+def _erm(form: model.ERM, around: Surroundings) -> ERM:
+    noise = around.scope.probability(form.get("noise", "0"), "algorithm.noise")
+    return ERM(form.get("ties", "uniform"), float(noise))
+
+
+def _constant(form: model.Constant, around: Surroundings) -> Constant:
+    return Constant(around.optional_law(form.get("distribution"), "algorithm.distribution"))
+
+
+def _kernel(form: model.Kernel, around: Surroundings) -> Kernel:
+    if not (rows := form["rows"]):
+        raise InputError("there are no rows", "Give one for every possible dataset.", "algorithm.rows")
+    outcomes, hypotheses = needed(around.outcomes), needed(around.hypotheses)
+    _check_cells(len(rows) * max(outcomes.size, hypotheses.size), "algorithm.rows")
+    by: Literal["dataset", "counts"] = "counts" if "counts" in rows[0] else "dataset"
+    first_seen: dict[tuple[int, ...], int] = {}
+
+    def dataset_of(at: int) -> tuple[int, ...]:
+        key = f"algorithm.rows.{at}"
+        if by not in rows[at] or ("dataset" in rows[at] and "counts" in rows[at]):
+            cure = "Give every row a dataset, or every row its counts."
+            raise InputError(f"the row is not given by its {by} alone", cure, key)
+        dataset = _dataset(rows[at], f"{key}.{by}", outcomes, around.scope)
+        if first_seen.setdefault(dataset, at) != at:
+            message = f"it has the same {by} as algorithm.rows.{first_seen[dataset]}"
+            raise InputError(message, "Give every possible dataset once.", key)
+        return dataset
+
+    def posterior_of(at: int) -> Floats:
+        return around.law(rows[at]["posterior"], f"algorithm.rows.{at}.posterior")
+
+    faults = Faults()
+    datasets = faults.attempt(lambda: each(dataset_of, range(len(rows))))
+    posteriors = faults.attempt(lambda: each(posterior_of, range(len(rows))))
+    faults.raise_any()
+    return Kernel(dict(zip(needed(datasets), needed(posteriors), strict=True)), by)
+
+
+def _dataset(row: model.KernelRow, key: str, outcomes: Axis, scope: Scope) -> tuple[int, ...]:
+    if "dataset" in row:
+        dataset = [outcomes.position(name, key) for name in row["dataset"]]
+        size = len(dataset)
+    else:
+        dataset = [scope.whole(text, key, least=0) for _, text in outcomes.arrange(row["counts"], key, "0")]
+        size = sum(dataset)
+    if size != scope["n"]:
+        cure = "A kernel is written for one n: mend the row, or n."
+        raise InputError(f"it has {size} samples, but n is {scope['n']}", cure, key)
+    return tuple(dataset)
+
+
+def _online(form: model.Online, around: Surroundings) -> Online:
+    outcomes, hypotheses = needed(around.outcomes), needed(around.hypotheses)
+    _check_cells(outcomes.size * hypotheses.size**2, key := "algorithm.transitions")
+
+    def matrix(entry: tuple[object, model.Matrix]) -> list[Floats]:
+        place = f"{key}.{entry[0]}"
+        return each(lambda row: around.law(row[1], f"{place}.{row[0]}"), hypotheses.arrange(entry[1], place))
+
+    faults = Faults()
+    start = faults.attempt(lambda: around.optional_law(form.get("start"), "algorithm.start"))
+    transitions = faults.attempt(lambda: each(matrix, outcomes.arrange(form["transitions"], key)))
+    faults.raise_any()
+    return Online(np.array(transitions), start)
+
+
+def _check_cells(cells: int, key: str) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"it has {cells:,} cells, past the limit of {MAX_CELLS:,}", "Use fewer.", key)
+
+
+@dataclass(frozen=True)
+class _Update:
+    formula: Formula
+    constants: dict[str, Number]
+
+    def __call__(self, w: Floats, z: Floats, t: int) -> Floats:
+        return self.formula.array({**self.constants, "w": w, "z": z, "t": t})
+
+
+def _sgd(form: model.SGD, around: Surroundings) -> SGD:
+    scope, faults = around.scope, Faults()
+
+    def read_update() -> _Update:
+        with at_key("algorithm.update"):
+            return _Update(*scope.formula(form["update"], own=("w", "z", "t")))
+
+    start = faults.attempt(lambda: scope.number(form["start"], "algorithm.start"))
+    update = faults.attempt(read_update)
+    noise = faults.attempt(lambda: scope.number(form.get("noise", "0"), "algorithm.noise"))
+    w = faults.attempt(lambda: needed(around.hypotheses).values(scope))
+    z = faults.attempt(lambda: needed(around.outcomes).values(scope))
+    faults.raise_any()
+    uses_step = "t" in needed(update).formula.names
+    return SGD(needed(w), needed(z), needed(start), needed(update), needed(noise), uses_step)
+
+
+def _python(form: model.Python, around: Surroundings) -> Function:
+    function = load_function(form["callable"], around.attachments, allow_code=around.allow_code)
+    return Function(function, form.get("depends_on", "order"))
+
+
+_BUILDERS: dict[str, Callable[[Any, Surroundings], Algorithm]] = {
+    "gibbs": _gibbs,
+    "erm": _erm,
+    "constant": _constant,
+    "kernel": _kernel,
+    "online": _online,
+    "sgd": _sgd,
+    "python": _python,
+}

@@ -1,0 +1,62 @@
+"""A `loss` that is typed as rows, or given by a formula."""
+
+import numpy as np
+
+from genbound.errors import InputError
+from genbound.numerics import Floats
+from genbound.spec.building.axes import Axis
+from genbound.spec.building.layout import Rows
+from genbound.spec.building.scope import Scope
+from genbound.spec.faults import Faults, at_key, each, needed
+from genbound.spec.schema import model
+
+# A deep formula holds an array per level, so it is evaluated a block of rows at a time.
+_BLOCK_CELLS = 1 << 16
+
+
+def read_rows(rows: Rows, hypotheses: Axis, outcomes: Axis, scope: Scope) -> Floats:
+    _check_orientation(rows, outcomes)
+
+    def read(entry: tuple[object, model.Row]) -> Floats:
+        key, row = f"loss.{entry[0]}", entry[1]
+        if isinstance(row, dict) or len(row) == outcomes.size:
+            return scope.numbers(outcomes.arrange(row, key), key)
+        faults = Faults()
+        faults.attempt(lambda: outcomes.arrange(row, key))
+        faults.attempt(lambda: scope.numbers(list(enumerate(row)), key))
+        raise InputError.of(faults.found)
+
+    return np.array(each(read, hypotheses.arrange(rows, "loss")))
+
+
+def _check_orientation(rows: Rows, outcomes: Axis) -> None:
+    listed = list(rows.values()) if isinstance(rows, dict) else rows
+    widths = {len(row) for row in listed if isinstance(row, list)}
+    if len(widths) == 1 and (width := widths.pop()) != outcomes.size:
+        cure = "It looks transposed: write" if len(rows) == outcomes.size else "Write"
+        raise InputError(
+            f"the table has {width} columns, but {outcomes.origin} gives {outcomes.size} outcomes",
+            f"{cure} a row per hypothesis and a column per outcome.",
+            "loss",
+        )
+
+
+def tabulate(text: str, hypotheses: Axis, outcomes: Axis, scope: Scope) -> Floats:
+    with at_key(key := "loss.formula"):
+        formula, constants = scope.formula(text, own=("w", "z"))
+    faults = Faults()
+    w = faults.attempt(
+        lambda: hypotheses.values(scope) if "w" in formula.names else np.zeros(hypotheses.size)
+    )
+    z = faults.attempt(lambda: outcomes.values(scope) if "z" in formula.names else np.zeros(outcomes.size))
+    faults.raise_any()
+    table = np.empty((hypotheses.size, outcomes.size))
+    stride = max(1, _BLOCK_CELLS // outcomes.size)
+    for start in range(0, hypotheses.size, stride):
+        block = table[start : start + stride]
+        block[:] = formula.array({**constants, "w": needed(w)[start : start + stride, None], "z": needed(z)})
+        for row, column in np.argwhere(~np.isfinite(block))[:1]:
+            place = f"w = {hypotheses.names[start + row]}, z = {outcomes.names[column]}"
+            cure = "Make it finite for every hypothesis and outcome: narrow the grid, or cap it with min."
+            raise InputError(f"the loss is {block[row, column]} at {place}", cure, key)
+    return table

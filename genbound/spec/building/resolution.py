@@ -1,0 +1,209 @@
+"""A validated spec to a Problem and its settings, going on past each fault as far as the rest allows."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, cast
+
+from genbound.algorithms import Constant
+from genbound.bounds import Bound
+from genbound.errors import InputError
+from genbound.numerics import Floats
+from genbound.problems.finite import Problem, Sigma
+from genbound.problems.subgaussian import sigma_of
+from genbound.settings import Settings
+from genbound.spec.building.algorithms import Surroundings, build_algorithm
+from genbound.spec.building.axes import Axis, Role, declared_axis
+from genbound.spec.building.data import read_data
+from genbound.spec.building.families import build_family
+from genbound.spec.building.layout import implied_hypotheses, implied_outcomes, unsettled, written_rows
+from genbound.spec.building.loss import read_rows, tabulate
+from genbound.spec.building.own_bounds import bound_in_scope
+from genbound.spec.building.scope import Scope
+from genbound.spec.building.sheet import Sheet, read_sheet
+from genbound.spec.faults import Faults, blocked, each, needed
+from genbound.spec.limits import MAX_NAME_LENGTH, MAX_OWN_BOUNDS, check_table_size
+from genbound.spec.reading.files import Attachments
+from genbound.spec.schema import model
+from genbound.spec.schema.validation import Validated
+
+_Setting = Literal["delta", "m", "alpha"]
+_SETTINGS: tuple[_Setting, ...] = ("delta", "m", "alpha")
+_MISSING_CURES = {
+    "n": "Add the number of samples, as in n: 10, or pass --n.",
+    "data": "Add the outcomes' probabilities, as in data: [0.5, 0.5], or a ready-made problem.",
+    "loss": "Add a row of losses for each hypothesis, a formula or a file, or a ready-made problem.",
+}
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A spec with its formulas evaluated."""
+
+    problem: Problem
+    settings: Settings
+    limits: dict[str, float]
+    """Those under `check`."""
+    bounds: tuple[Bound, ...]
+    """The user's own."""
+    notes: tuple[str, ...]
+    """What was skipped or assumed in reading."""
+
+
+class Resolution:
+    """One evaluation of a spec. A part stays None where a fault has stopped it."""
+
+    def __init__(self, validated: Validated, attachments: Attachments, allow_code: bool) -> None:
+        self.spec, self.broken = validated.spec, validated.broken
+        self.attachments, self.allow_code = attachments, allow_code
+        definitions = {**self.spec.get("parameters", {}), "n": self.spec.get("n")}
+        self.scope = Scope(definitions, incomplete="parameters" in self.broken)
+        self.faults = Faults()
+        self.notes = self.scope.notes
+        self.outcomes: Axis | None = None
+        self.hypotheses: Axis | None = None
+        self.data: Floats | None = None
+        self.loss: Floats | None = None
+
+    def run(self, default_name: str) -> Resolved:
+        attempt = self.faults.attempt
+        name = attempt(lambda: self._name(default_name))
+        n = attempt(self._sample_size)
+        attempt(self._check_parameters)
+        settings = attempt(self._settings)
+        sigma = attempt(self._sigma)
+        attempt(self._read_family if "problem" in {*self.spec, *self.broken} else self._read_tables)
+        around = Surroundings(self.scope, self.outcomes, self.hypotheses, self.attachments, self.allow_code)
+        algorithm = attempt(lambda: build_algorithm(needed(self.spec.get("algorithm")), around))
+        limits, bounds = attempt(self._limits), attempt(self._own_bounds)
+
+        def assemble() -> Problem:
+            return Problem(
+                n=needed(n) if algorithm else 1,
+                data=needed(self.data),
+                loss=needed(self.loss),
+                algorithm=algorithm or Constant(),
+                name=name or default_name,
+                sigma="auto" if sigma is None else sigma,
+                outcomes=needed(self.outcomes).names,
+                hypotheses=needed(self.hypotheses).names,
+            )
+
+        # The σ and the table are judged even where the algorithm or n has a fault.
+        if not (problem := attempt(assemble)):
+            algorithm = None
+        if isinstance(sigma, float):
+            attempt(lambda: sigma_of(problem or assemble()))
+        self.faults.raise_any()
+        return Resolved(
+            needed(problem),
+            needed(settings),
+            needed(limits),
+            needed(bounds),
+            tuple(dict.fromkeys(self.notes)),
+        )
+
+    def _require(self, key: str) -> None:
+        if key in self.broken:
+            raise blocked()
+        if key not in self.spec:
+            raise InputError("this key is missing", _MISSING_CURES[key], key)
+
+    def _name(self, default: str) -> str:
+        if len(name := self.spec.get("name", "")) > MAX_NAME_LENGTH:
+            raise InputError(f"it is longer than {MAX_NAME_LENGTH} characters", "Shorten it.", "name")
+        return name or default
+
+    def _sample_size(self) -> int:
+        self._require("n")
+        return int(self.scope["n"])
+
+    def _check_parameters(self) -> None:
+        if "n" in (parameters := self.spec.get("parameters", {})):
+            raise InputError("n is the number of samples", "Move it to the top level.", "parameters.n")
+        each(self.scope.__getitem__, parameters)
+
+    def _settings(self) -> Settings:
+        settings = Settings()
+
+        def read(key: _Setting) -> None:
+            nonlocal settings
+            if key in self.spec:
+                value = self.scope.number(self.spec[key], key, allow_infinite=key != "delta")
+                settings = replace(settings, **{key: value})  # type: ignore[arg-type]
+
+        each(read, _SETTINGS)
+        return settings
+
+    def _sigma(self) -> Sigma:
+        text = self.spec.get("sigma", "auto")
+        if text in ("auto", "range"):
+            return cast(Sigma, text)
+        cure = "Give auto, range or a number of 0 or more."
+        if text.isalpha() and text not in self.scope and "parameters" not in self.broken:
+            raise InputError(f"{text[:40]!r} is not a rule or a finite number", cure, "sigma")
+        if (sigma := self.scope.number(text, "sigma")) < 0:
+            raise InputError(f"{sigma:g} is negative", cure, "sigma")
+        return sigma
+
+    def _declared(self, role: Role) -> Axis | None:
+        if role in self.broken:
+            raise blocked()
+        return declared_axis(role, self.spec[role], self.scope) if role in self.spec else None
+
+    def _read_family(self) -> None:
+        def refuse(key: str) -> None:
+            if key in self.spec:
+                raise InputError("the key problem stands for this too", "Keep one of the two.", key)
+
+        self.faults.attempt(lambda: each(refuse, ("outcomes", "data", "loss")))
+        task = build_family(needed(self.spec.get("problem")), self._declared("hypotheses"), self.scope)
+        self.outcomes, self.hypotheses, self.data, self.loss = task
+
+    def _read_tables(self) -> None:
+        attempt, data, loss = self.faults.attempt, self.spec.get("data"), self.spec.get("loss")
+        attempt(lambda: each(self._require, ("data", "loss")))
+        sheet = None
+        if isinstance(loss, dict) and "file" in loss:
+            sheet = attempt(lambda: read_sheet(cast(model.LossFile, self.spec["loss"]), self.attachments))
+            self.notes += sheet.notes if sheet else ()
+            loss = loss if sheet else None
+
+        def settled(role: Role, implied: Axis | None) -> Axis:
+            if implied is None:
+                raise blocked() if loss is None or (data is None and role == "outcomes") else unsettled(role)
+            return implied
+
+        self.outcomes = attempt(
+            lambda: self._declared("outcomes") or settled("outcomes", implied_outcomes(data, loss, sheet))
+        )
+        self.hypotheses = attempt(
+            lambda: (
+                self._declared("hypotheses") or settled("hypotheses", implied_hypotheses(needed(loss), sheet))
+            )
+        )
+        self.data = attempt(lambda: read_data(needed(data), needed(self.outcomes), self.scope))
+        self.loss = attempt(lambda: self._read_loss(needed(loss), sheet))
+
+    def _read_loss(self, loss: model.Loss, sheet: Sheet | None) -> Floats:
+        hypotheses, outcomes = needed(self.hypotheses), needed(self.outcomes)
+        check_table_size(hypotheses.size, outcomes.size, "loss")
+        if sheet:
+            return sheet.arranged(hypotheses, outcomes, self.notes)
+        if (rows := written_rows(loss)) is not None:
+            return read_rows(rows, hypotheses, outcomes, self.scope)
+        return tabulate(cast(model.LossFormula, loss)["formula"], hypotheses, outcomes, self.scope)
+
+    def _limits(self) -> dict[str, float]:
+        limits = self.spec.get("check", {})
+        values = each(lambda name: self.scope.number(limits[name], f"check.{name}"), limits)
+        return dict(zip(limits, values, strict=True))
+
+    def _own_bounds(self) -> tuple[Bound, ...]:
+        if len(forms := self.spec.get("bounds", {})) > MAX_OWN_BOUNDS:
+            raise InputError(f"there are more than {MAX_OWN_BOUNDS}", "Use fewer.", "bounds")
+
+        def build(name: str) -> Bound:
+            form = forms[name]
+            increasing = form.get("increasing") == "true"
+            return bound_in_scope(name, form["scenario"], form["formula"], increasing, self.scope)
+
+        return tuple(each(build, forms))

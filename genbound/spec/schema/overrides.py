@@ -1,0 +1,147 @@
+"""Writing overrides into a copy of a spec's tree, as if they stood in the file."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral, Rational, Real
+
+from genbound.errors import Fault, InputError, suggestion
+from genbound.formula import shortened
+from genbound.spec.faults import each
+from genbound.spec.limits import MAX_NESTING
+from genbound.spec.reading.document import read_document
+from genbound.spec.reading.tree import Keyed, Listed, Path, Tree, first_step, position_in
+from genbound.spec.schema import model
+from genbound.spec.schema.spelling import keys_of, known_keys, respelt_tree, spelt, spelt_word
+
+_RIVALS = {"temperature": "inverse_temperature", "inverse_temperature": "temperature"}
+
+
+@dataclass(frozen=True)
+class Overridden:
+    tree: Keyed
+    origins: dict[str, str]
+    """For each dotted key that was set, the override as errors name it."""
+    notes: tuple[str, ...]
+
+
+def apply_overrides(tree: Keyed, overrides: Mapping[str, object]) -> Overridden:
+    origins: dict[str, str] = {}
+    notes: list[str] = []
+
+    def apply(written: str) -> None:
+        nonlocal tree
+        origin, key = f"override {written}", written.strip()
+        try:
+            value = _as_tree(overrides[written], 0)
+            if isinstance(given := overrides[written], str) or isinstance(given := value, str):
+                origin += f"={shortened(given)[1:-1]}"
+            key = _in_full(key, tree)
+            tree, path = _set_in_mapping(tree, (), key, value)
+        except InputError as error:
+            faults = (replace(fault, key=key, file=origin, line=None) for fault in error.faults)
+            raise InputError.of(faults) from None
+        origins[".".join(path)] = origin
+        if len(path) == 1 and path[0] in _section(tree, "parameters"):
+            notes.append(f"{origin} sets the key {key}; the parameter of that name is parameters.{key}")
+
+    # Whole sections and kinds first, so that they do not undo the keys set within them.
+    each(apply, sorted(overrides, key=_precedence))
+    return Overridden(tree, origins, tuple(notes))
+
+
+def _precedence(key: str) -> tuple[bool, bool, int]:
+    is_section = spelt(key, keys_of(model.Spec)) in keys_of(model.Spec)
+    return not is_section, not key.lower().endswith("kind"), key.count(".")
+
+
+def _section(tree: Keyed, name: str) -> Keyed:
+    section = tree.get(name)
+    return section if isinstance(section, Keyed) else Keyed()
+
+
+def _in_full(key: str, tree: Keyed) -> str:
+    """A bare name stands for a key of the spec, else a parameter, else a key of the algorithm or problem."""
+    sections, parameters = keys_of(model.Spec), _section(tree, "parameters")
+    if "." in key or key in sections:
+        return key
+    if key in parameters:
+        return f"parameters.{key}"
+    if spelt(key, sections) in sections:
+        return key
+    inner = {name: known_keys((name,), _section(tree, name)) or () for name in model.KINDS if name in tree}
+    homes = [f"{name}.{spelt(key, keys)}" for name, keys in inner.items() if spelt(key, keys) in keys]
+    if len(homes) > 1:
+        raise InputError("two keys have this name", f"Write {' or '.join(homes)}.")
+    if not homes:
+        choices = [*parameters, *sections, *(name for keys in inner.values() for name in keys)]
+        raise InputError("the spec has no such key or parameter", suggestion(key, choices))
+    return homes[0]
+
+
+def _as_tree(value: object, depth: int) -> Tree:
+    if depth > MAX_NESTING:
+        raise InputError(f"the nesting is past the limit of {MAX_NESTING} levels", "Flatten it.")
+    if isinstance(value, str):
+        if depth or not value.lstrip().startswith(("[", "{", '"', "'")):
+            return value.strip()
+        document = read_document(value, "override")
+        if document.faults:
+            raise InputError.of(document.faults)
+        return document.tree
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Real):
+        return str(value) if isinstance(value, Integral | Rational) else repr(float(value))
+    if isinstance(value, Mapping):
+        mapping = Keyed()
+        mapping.update({str(key).strip(): _as_tree(item, depth + 1) for key, item in value.items()})
+        return mapping
+    if isinstance(value, Iterable):
+        items = Listed()
+        items[:] = (_as_tree(item, depth + 1) for item in value)
+        items.lines = [0] * len(items)
+        return items
+    raise InputError(f"{value!r} cannot stand in a spec", "Give a number, text, a list or a mapping.")
+
+
+def _set(tree: Tree, path: Path, key: str, value: Tree) -> tuple[Tree, Path]:
+    """A copy of `tree`, which stands at `path`, with its dotted `key` set; and the path to what was set."""
+    if not key:
+        faults: list[Fault] = []
+        value = respelt_tree(value, path, faults, "override")
+        if faults:
+            raise InputError.of(faults)
+        return value, path
+    if isinstance(tree, Keyed):
+        return _set_in_mapping(tree, path, key, value)
+    step, _, rest = key.partition(".")
+    if isinstance(tree, Listed) and (position := position_in(tree, step)) is not None:
+        items = tree.copy()
+        items[position], path = _set(tree[position], (*path, str(position)), rest, value)
+        return items, path
+    if path in (("data",), ("loss",)) and step in model.RESERVED_NAMES:
+        return _set_in_mapping(Keyed(), path, key, value)
+    positions = f", or a position from 0 to {len(tree) - 1}" if isinstance(tree, Listed) else ""
+    raise InputError(f"{'.'.join(path)} has no {shortened(step)}", f"Set the whole of it{positions}.")
+
+
+def _set_in_mapping(mapping: Keyed, path: Path, key: str, value: Tree) -> tuple[Keyed, Path]:
+    step, rest = first_step(mapping, key)
+    if path in (("data",), ("loss",)) and step in model.RESERVED_NAMES and step not in mapping:
+        mapping = Keyed()
+        mapping[step] = ""
+    known = known_keys(path, mapping)
+    step = spelt(step, known or ())
+    if step not in (known or mapping) and path not in (("check",), ("bounds",)):
+        cure = suggestion(step, known or mapping) if known or mapping else "Define it in the spec first."
+        raise InputError(f"{'.'.join(path) or 'the spec'} has no {shortened(step)}", cure)
+    if known and not rest and isinstance(value, str):
+        value = spelt_word(step, value)
+    changes_kind = known and step == "kind" and mapping.get(step, value) != value
+    changed = Keyed() if changes_kind else mapping.copy()
+    if path == ("algorithm",) and step in _RIVALS:
+        changed.pop(_RIVALS[step], None)
+    if path == ("check",):
+        step, rest = key, ""
+    changed[step], path = _set(mapping.get(step, Keyed()), (*path, step), rest, value)
+    return changed, path
