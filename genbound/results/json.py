@@ -144,7 +144,8 @@ def report_of(line: Mapping[str, Any]) -> Report:
         )
 
     return Report(
-        **{key: line[key] for key in ("name", "algorithm", "n", "delta", "sigma", "sigma_rule")},
+        **{key: line[key] for key in ("name", "algorithm", "n", "delta", "sigma_rule")},
+        sigma=float(line["sigma"]),
         m=_number(line["m"]),
         alpha=_number(line["alpha"]),
         method=Method(line["engine"], **line["method"]),

@@ -21,6 +21,8 @@ FORMAT, VERSION = "genbound-sweep", 1
 
 Line = dict[str, Any]
 
+_HEADER_START = json.dumps({"format": FORMAT, "version": VERSION}).encode()[:-1] + b","
+"""The same in every release, unlike the bounds that follow."""
 _AFRESH = "Name another file, or pass --force in place of --resume to start afresh."
 _MUST_MATCH = {
     "spec": "another spec",
@@ -61,7 +63,7 @@ class ResultFile:
         """Drops a last line that a kill cut short. Refuses the file if `read` fails on another."""
         self._file.seek(0)
         first = self._file.readline()
-        if not first.endswith(b"\n") and _encoded(self.header).startswith(first):
+        if not first.endswith(b"\n") and _HEADER_START.startswith(first[: len(_HEADER_START)]):
             self.start()
             return
         self.header = self._matching(first)
