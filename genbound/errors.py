@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Self
 
+OUT_OF_MEMORY = "memory ran out. Try fewer --workers or a smaller problem; --dry-run estimates the need."
+
 
 @dataclass(frozen=True)
 class Fault:

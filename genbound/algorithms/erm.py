@@ -50,6 +50,7 @@ class ERM(Algorithm):
         _, first, twins, copies = np.unique(
             loss + 0.0, axis=0, return_index=True, return_inverse=True, return_counts=True
         )
+        twins = twins.ravel()  # NumPy 2.0.0 gives it a second axis.
         share = 1 / copies[twins] if self.ties == "uniform" else 1.0 * (first[twins] == np.arange(hypotheses))
         unsettled = np.flatnonzero(seen < log_of(self._with_noise(share, problem)) - 1e-12)
         witnesses = []

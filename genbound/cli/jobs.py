@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from genbound.analysis import Analysis, Request
-from genbound.cli.messages import note, progress_bar
+from genbound.cli.messages import note, progress_bar, tell, warn_of_large_delta
 from genbound.cli.options import EngineFlags, SpecFlags
 from genbound.errors import Fault, InputError
 from genbound.results.report import Report
@@ -99,8 +99,8 @@ def load_jobs(
         except InputError as error:
             faults += error.faults
             continue
-        for message in resolved.notes:
-            note(message)
+        tell(resolved.notes, resolved.warnings)
+        warn_of_large_delta(resolved.settings.delta)
         jobs.append(Job(spec, resolved, with_engine(resolved.settings, engine), overrides))
     if faults:
         raise InputError.of(dict.fromkeys(faults))

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from genbound.render.formats.text import printable
@@ -16,6 +16,22 @@ def note(message: str) -> None:
 
 def warn(message: str) -> None:
     print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def warn_of_large_delta(delta: float) -> None:
+    if delta > 0.5:
+        level = f"{100 * (1 - delta):.3g}%"
+        warn(
+            f"δ = {delta:g} is the chance that a bound fails, so the confidence is only {level}; "
+            f"for {100 * delta:.12g}% confidence give δ = {1 - delta:.3g}"
+        )
+
+
+def tell(notes: Iterable[str], warnings: Iterable[str]) -> None:
+    for message in notes:
+        note(message)
+    for message in warnings:
+        warn(message)
 
 
 def complain(message: str) -> None:

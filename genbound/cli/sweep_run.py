@@ -9,7 +9,7 @@ from pathlib import Path
 
 from genbound import __version__
 from genbound.bounds.registry import Registry
-from genbound.cli.messages import note, progress_bar
+from genbound.cli.messages import note, progress_bar, tell
 from genbound.engines.blocks.passes import core_count
 from genbound.errors import InputError
 from genbound.results.json import report_of
@@ -36,8 +36,7 @@ class Sweep:
         except InputError as error:
             raise study.spec.locate(error) from None
         bounds = registry.named(only) if only else registry.everything()
-        for message in (*resolved.notes, *registry.failures.values()):
-            note(message)
+        tell((*resolved.notes, *registry.failures.values()), resolved.warnings)
         self._study = replace(study, bounds=[bound.name for bound in bounds], whole=not only)
         self._grid, self.name = grid, resolved.problem.name
         self.failures: dict[Point, Failure] = {}

@@ -1,9 +1,10 @@
 """Writes a command's results in the format that was asked for."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from genbound.render.formats.json import json_line, pick
+from genbound.render.formats.json import json_line, pick, uncertainty
 from genbound.render.formats.markup import as_latex, as_markdown
 from genbound.render.formats.sheet import Sheet, Value, csv_line
 from genbound.render.formats.text import printable
@@ -16,6 +17,13 @@ def show(sheets: Iterable[Sheet], output_format: str = "table") -> None:
 
     write = {"table": as_terminal, "markdown": as_markdown, "latex": as_latex}[output_format]
     print("\n\n".join(map(write, sheets)))
+
+
+def print_value(tree: Mapping[str, object], path: str, place: str = "") -> None:
+    """The number alone, for scripts; its interval goes to standard error."""
+    print(printable(pick(tree, path)))
+    if caution := uncertainty(tree, path):
+        print(printable(f"note: {place}{caution}"), file=sys.stderr)
 
 
 @dataclass
@@ -38,7 +46,7 @@ class Output:
         records: Iterable[Sequence[Value]],
     ) -> None:
         if self.get is not None:
-            print(printable(pick(tree, self.get)))
+            print_value(tree, self.get)
         elif self.output_format == "json":
             print(json_line(tree))
         elif self.output_format == "csv":

@@ -76,7 +76,13 @@ class Spec:
         ]
         if faults or resolved is None:
             raise self._placed(faults, overridden.origins)
-        return replace(resolved, notes=overridden.notes + resolved.notes)
+        idle = [
+            f"nothing reads the parameter {name}, so setting or sweeping it has no effect"
+            for name in resolved.unread_parameters
+            if f"parameters.{name}" in overridden.origins
+        ]
+        warnings = (*map(str, self._document.warnings), *idle)
+        return replace(resolved, notes=overridden.notes + resolved.notes, warnings=warnings)
 
     def locate(self, error: InputError, overrides: Mapping[str, object] | None = None) -> InputError:
         """The error, with the file and line, or the override, of each fault that has only a key."""

@@ -7,7 +7,7 @@ from typing import Literal
 from genbound.analysis import Request
 from genbound.bounds.registry import Registry
 from genbound.errors import InputError, PluginError
-from genbound.measures.names import EXACT
+from genbound.measures.names import EXACT, TRUTHS
 from genbound.numerics import TIE
 from genbound.results.report import Figure, Report
 
@@ -17,6 +17,7 @@ class Verdict:
     name: str
     limit: float
     figure: Figure
+    depends_on_delta: bool
     outcome: Literal["pass", "fail", "undecided"]
     reason: str = ""
 
@@ -43,6 +44,8 @@ def _verdict(report: Report, name: str, limit: float, allow_estimates: bool) -> 
     figure = bound.figure if bound else report.exact[name].size()
     if bound and bound.broken:
         raise PluginError(f"the bound {name} failed: {figure.reason}")
+    scenarios = {truth: scenario for scenario, truth in TRUTHS.items()}
+    depends_on_delta = (bound.scenario if bound else scenarios.get(name, "average")) != "average"
     obstacles = {
         "it is not proved, so it guarantees nothing": bound and not bound.proved,
         "it depends on the data, so no one number is its guarantee": bound and bound.data_dependent,
@@ -54,5 +57,7 @@ def _verdict(report: Report, name: str, limit: float, allow_estimates: bool) -> 
     }
     for reason, applies in obstacles.items():
         if applies:
-            return Verdict(name, limit, figure, "undecided", reason)
-    return Verdict(name, limit, figure, "pass" if figure.high <= limit + TIE * abs(limit) else "fail")
+            return Verdict(name, limit, figure, depends_on_delta, "undecided", reason)
+    return Verdict(
+        name, limit, figure, depends_on_delta, "pass" if figure.high <= limit + TIE * abs(limit) else "fail"
+    )

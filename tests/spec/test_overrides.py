@@ -87,7 +87,7 @@ def test_a_key_wins_over_a_parameter_of_its_name_and_says_so():
         ("data", "[0.5, 0.5", "Close"),
         ("n", 0.5, "whole"),
         ("delta", math.nan, "NaN"),
-        ("delta", None, "cannot stand"),
+        ("delta", 1j, "cannot stand"),
     ],
 )
 def test_a_fault_names_the_override(key, value, words):

@@ -35,7 +35,7 @@ def kernel(*rows):
         ({"n": 2.5}, 1, "n", "whole"),
         ({"n": 0}, 1, "n", "from 1"),
         ({"delta": 5}, 5, "delta", "below 1"),
-        ({"delta": ""}, 5, "delta", "empty"),
+        ({"check": "{mi: }"}, 5, "check.mi", "empty"),
         ({"m": 0.5}, 5, "m", "m ≥ 1"),
         ({"sigma": 0.1, "data": "uniform"}, 5, "sigma", "least valid σ, 0.5"),
         ({"sigma": "atuo"}, 5, "sigma", "auto, range"),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from genbound.cli.messages import note
+from genbound.cli.messages import tell
 from genbound.cli.options import OutputFlags
 
 _COLUMNS = ("name", "family", "scenario", "formula", "assumptions", "source", "proved", "data_dependent")
@@ -26,10 +26,10 @@ def bounds(
     from genbound.results.json import SCHEMA
     from genbound.spec import load
 
-    registry = Registry(load(spec).resolve().bounds if spec else ())
+    resolved = load(spec).resolve() if spec else None
+    registry = Registry(resolved.bounds if resolved else ())
     listed = registry.everything()
-    for reason in registry.failures.values():
-        note(reason)
+    tell(registry.failures.values(), resolved.warnings if resolved else ())
     records: list[list[Value]] = [
         [b.name, b.family, b.scenario, b.statement, b.assumptions, b.source, b.proved, b.data_dependent]
         for b in listed

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from genbound.cli.messages import note, progress_bar
+from genbound.cli.messages import note, progress_bar, warn_of_large_delta
 from genbound.cli.options import OutputFlags, text_option
 from genbound.errors import InputError
 
@@ -62,6 +62,7 @@ def refute(
     # What a plugin prints must stay out of the results.
     with redirect_stdout(sys.stderr):
         claim = _claim(name, formula, scenario, spec, fixed)
+        warn_of_large_delta(fixed.delta or 0)
         with progress_bar(claim.name) as progress:
             refutation = study.refute(claim, budget=limits[0], seed=limits[1], progress=progress)
     writer, file = Output(output.output_format, output.get), None

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from genbound.cli.commands.compare import Only, ShowAll, names_in
+from genbound.cli.messages import warn_of_large_delta
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, text_option
 from genbound.cli.plotting import PlotFlags, check_writable
 from genbound.errors import InputError
@@ -65,6 +66,7 @@ def sweep(
         return
     lines = run.lines(path, resume, scheduler)
     results = Results(grid, {point: report_of(line) for point, line in lines.items()}, show_all or bool(only))
+    warn_of_large_delta(max((report.delta for report in results.reports.values()), default=0))
     nulls = write_results(results, lines, run.failures, writer)
     if plotting.plot and lines:
         plotting.save(lambda: draw(results))

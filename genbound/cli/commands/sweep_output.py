@@ -9,10 +9,9 @@ from genbound.cli import BAD_INPUT, INTERNAL_ERROR
 from genbound.cli.messages import complain, note
 from genbound.cli.reporting import formula_faults
 from genbound.errors import InputError
-from genbound.render.formats.json import json_line, pick
+from genbound.render.formats.json import json_line
 from genbound.render.formats.sheet import Sheet, Value
-from genbound.render.formats.text import printable
-from genbound.render.output import Output
+from genbound.render.output import Output, print_value
 from genbound.render.views.sweep import Results, plan_records, plan_sheet, sweep_records, sweep_sheets
 from genbound.results.report import Method
 from genbound.studies.sweep.grid import Grid, Point
@@ -55,7 +54,10 @@ def _write(
     if writer.get is not None:
         for point in grid.points():
             try:
-                print(printable(pick(lines[point], writer.get)) if point in lines else "null")
+                if point in lines:
+                    print_value(lines[point], writer.get, f"at {grid.label(point)}: ")
+                else:
+                    print("null")
             except InputError as error:
                 print("null")
                 nulls[point] = Failure(str(error), is_bad_input=True)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from typing import Any
 
 from genbound.errors import InputError, suggestion
 from genbound.results.json import strict
@@ -9,6 +10,14 @@ from genbound.results.json import strict
 
 def json_line(tree: object) -> str:
     return json.dumps(strict(tree), allow_nan=False)
+
+
+def uncertainty(tree: Mapping[str, Any], path: str) -> str | None:
+    """What must be said beside the number at `path`, unless it is exact."""
+    if not (interval := tree.get("intervals", {}).get(path.removesuffix("."))):
+        return None
+    kind = "a sure enclosure" if interval["kind"] == "enclosure" else "a 99% confidence interval"
+    return f"{path} is not exact: [{interval['low']}, {interval['high']}] is {kind}"
 
 
 def pick(tree: Mapping[str, object], path: str) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from genbound.render.formats.sheet import Row, Sheet, Value
 from genbound.render.formats.text import number, printable
 from genbound.render.output import Output
-from genbound.results.json import SCHEMA
+from genbound.results.json import SCHEMA, Ledger
 from genbound.results.report import Report
 from genbound.studies.check import Verdict
 
 _COLUMNS = ("spec", "name", "verdict", "value", "limit", "kind", "reason")
 
 
-def _statement(verdict: Verdict) -> str:
+def _statement(verdict: Verdict, delta: float) -> str:
     if verdict.outcome == "undecided":
         return f"cannot be checked: {verdict.reason}"
     passed = verdict.outcome == "pass"
@@ -23,13 +23,18 @@ def _statement(verdict: Verdict) -> str:
         "enclosure": " (the upper end of its enclosure)",
         "confidence": " (its upper end at 99% confidence)",
     }
-    return f"{shown} {'≤' if passed else '>'} {verdict.limit:.15g}{end.get(verdict.figure.kind, '')}"
+    at = f" at δ = {delta:.12g}" if verdict.depends_on_delta else ""
+    return f"{shown} {'≤' if passed else '>'} {verdict.limit:.15g}{at}{end.get(verdict.figure.kind, '')}"
 
 
 def write_verdicts(source: str, report: Report, verdicts: Sequence[Verdict], output: Output) -> None:
     if output.is_table:
         for verdict in verdicts:
-            print(printable(f"{verdict.outcome.upper()}  {source}: {verdict.name} {_statement(verdict)}"))
+            print(
+                printable(
+                    f"{verdict.outcome.upper()}  {source}: {verdict.name} {_statement(verdict, report.delta)}"
+                )
+            )
         return
     records: list[list[Value]] = [
         [
@@ -43,6 +48,9 @@ def write_verdicts(source: str, report: Report, verdicts: Sequence[Verdict], out
         ]
         for v in verdicts
     ]
+    ledger = Ledger()
+    for verdict in verdicts:
+        ledger.number(f"checks.{verdict.name}.value", verdict.figure)
     tree = {
         "schema": SCHEMA,
         "name": report.name,
@@ -52,6 +60,15 @@ def write_verdicts(source: str, report: Report, verdicts: Sequence[Verdict], out
         "engine": report.method.engine,
         "passed": all(verdict.outcome == "pass" for verdict in verdicts),
         "checks": {str(record[1]): dict(zip(_COLUMNS[2:], record[2:], strict=True)) for record in records},
+        "intervals": ledger.intervals,
     }
-    rows = [Row([verdict.outcome.upper(), verdict.name, _statement(verdict)]) for verdict in verdicts]
-    output.write(tree, [Sheet(source, ["verdict", "name", "result"], "lll", rows)], _COLUMNS, records)
+    rows = [
+        Row([verdict.outcome.upper(), verdict.name, _statement(verdict, report.delta)])
+        for verdict in verdicts
+    ]
+    output.write(
+        tree,
+        [Sheet(source, ["verdict", "name", "result"], "lll", rows)],
+        (*_COLUMNS, "delta"),
+        [[*record, report.delta] for record in records],
+    )

@@ -46,6 +46,9 @@ class Resolved:
     """The user's own."""
     notes: tuple[str, ...]
     """What was skipped or assumed in reading."""
+    unread_parameters: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+    """What was read, but probably not as it was meant."""
 
 
 class Resolution:
@@ -67,13 +70,15 @@ class Resolution:
         attempt = self.faults.attempt
         name = attempt(lambda: self._name(default_name))
         n = attempt(self._sample_size)
-        attempt(self._check_parameters)
         settings = attempt(self._settings)
         sigma = attempt(self._sigma)
         attempt(self._read_family if "problem" in {*self.spec, *self.broken} else self._read_tables)
         around = Surroundings(self.scope, self.outcomes, self.hypotheses, self.attachments, self.allow_code)
         algorithm = attempt(lambda: build_algorithm(needed(self.spec.get("algorithm")), around))
         limits, bounds = attempt(self._limits), attempt(self._own_bounds)
+        # Last, since checking a parameter reads it.
+        unread = tuple(self.scope.unread())
+        attempt(self._check_parameters)
 
         def assemble() -> Problem:
             return Problem(
@@ -99,6 +104,7 @@ class Resolution:
             needed(limits),
             needed(bounds),
             tuple(dict.fromkeys(self.notes)),
+            unread,
         )
 
     def _require(self, key: str) -> None:

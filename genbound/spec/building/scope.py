@@ -65,6 +65,10 @@ class Scope(Mapping[str, Number]):
             self._under_way.pop()
         return self._values[name]
 
+    def unread(self) -> list[str]:
+        """The variables that no formula has needed so far."""
+        return [name for name in self if name not in self._values]
+
     def _sample_size(self, text: str) -> Number:
         return Fraction(self.whole(text, "n", least=1, most=MAX_N))
 

@@ -40,6 +40,7 @@ class Document:
     """Those that leave the rest readable."""
     garbled: tuple[str, ...] = ()
     """The dotted keys of values that YAML has not read as they were meant."""
+    warnings: tuple[Fault, ...] = ()
 
 
 def read_document(text: str, source: str) -> Document:
@@ -54,6 +55,10 @@ def read_document(text: str, source: str) -> Document:
         message, line = f"the character {stray[0]!r} is not text", text.count("\n", 0, stray.start()) + 1
         raise InputError(message, "Remove it, and save the spec as plain UTF-8.", "", source, line)
     builder = _Builder(source)
+    if "\ufffd" in text:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        message = "some bytes are not UTF-8, and were read as \ufffd"
+        builder.warnings.append(Fault(message, "Save the file with the encoding UTF-8.", "", source, line))
     try:
         for event in yaml.parse(text, Loader=_LOADER):
             builder.take(event)
@@ -63,7 +68,7 @@ def read_document(text: str, source: str) -> Document:
         if isinstance(error, InputError):
             raise
         raise InputError(f"this is not valid YAML ({error})", "Check its escapes.", file=source) from None
-    return Document(builder.root, tuple(builder.faults), tuple(builder.garbled))
+    return Document(builder.root, tuple(builder.faults), tuple(builder.garbled), tuple(builder.warnings))
 
 
 def _syntax_fault(error: yaml.MarkedYAMLError, source: str, key: str) -> Fault:
@@ -86,7 +91,7 @@ class _Open:
     values_before: int
     height: int = 1
     pending_key: tuple[str, int] | None = None
-    merged: list[Tree] = field(default_factory=list)
+    merged: list[tuple[Tree, int]] = field(default_factory=list)
 
 
 class _Builder:
@@ -95,6 +100,7 @@ class _Builder:
         self.root: Tree = ""
         self.faults: list[Fault] = []
         self.garbled: list[str] = []
+        self.warnings: list[Fault] = []
         self._open: list[_Open] = []
         self._anchors: dict[str, tuple[Tree, int, int]] = {}
         self._values = 0
@@ -145,7 +151,7 @@ class _Builder:
         self._attach(text, self._line, 0)
 
     def _close(self, level: _Open) -> None:
-        for merged in level.merged:
+        for merged, _ in level.merged:
             for defaults in merged if isinstance(merged, Listed) else [merged]:
                 if not isinstance(defaults, Keyed) or not isinstance(level.tree, Keyed):
                     raise self._fatal("<< merges something that is not a mapping", "Give it a mapping.")
@@ -174,7 +180,13 @@ class _Builder:
         else:
             (key, key_line), level.pending_key = level.pending_key, None
             if key == "<<":
-                level.merged.append(tree)
+                if level.merged and len(self.warnings) < MAX_FAULTS:
+                    message = (
+                        f"<< is repeated, and where both give a key, that of line {level.merged[0][1]} wins"
+                    )
+                    cure = "Merge once, as in <<: [*winner, *other]."
+                    self.warnings.append(Fault(message, cure, self.key(), self.source, key_line))
+                level.merged.append((tree, key_line))
             else:
                 level.tree.put(key, tree, key_line)
 

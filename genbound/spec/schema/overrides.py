@@ -11,7 +11,7 @@ from genbound.spec.limits import MAX_NESTING
 from genbound.spec.reading.document import read_document
 from genbound.spec.reading.tree import Keyed, Listed, Path, Tree, first_step, position_in
 from genbound.spec.schema import model
-from genbound.spec.schema.spelling import keys_of, known_keys, respelt_tree, spelt, spelt_word
+from genbound.spec.schema.spelling import keys_of, known_keys, respelt_tree, spelt, spelt_word, takes_default
 
 _RIVALS = {"temperature": "inverse_temperature", "inverse_temperature": "temperature"}
 
@@ -88,6 +88,8 @@ def _as_tree(value: object, depth: int) -> Tree:
         if document.faults:
             raise InputError.of(document.faults)
         return document.tree
+    if value is None:
+        return "null"
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, Real):
@@ -139,9 +141,12 @@ def _set_in_mapping(mapping: Keyed, path: Path, key: str, value: Tree) -> tuple[
         value = spelt_word(step, value)
     changes_kind = known and step == "kind" and mapping.get(step, value) != value
     changed = Keyed() if changes_kind else mapping.copy()
-    if path == ("algorithm",) and step in _RIVALS:
-        changed.pop(_RIVALS[step], None)
     if path == ("check",):
         step, rest = key, ""
+    if not rest and takes_default(path, step, value, known):
+        changed.pop(step, None)
+        return changed, (*path, step)
+    if path == ("algorithm",) and step in _RIVALS:
+        changed.pop(_RIVALS[step], None)
     changed[step], path = _set(mapping.get(step, Keyed()), (*path, step), rest, value)
     return changed, path

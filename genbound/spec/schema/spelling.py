@@ -19,8 +19,7 @@ _SYNONYMS = {
     **dict.fromkeys(("yes", "on"), "true"),
     **dict.fromkeys(("no", "off"), "false"),
 }
-_NOT_GIVEN = ("null", "Null", "NULL", "~")
-_MAY_BE_EMPTY = ("parameters", "check", "bounds")
+_NULLS = ("null", "Null", "NULL", "~")
 _WORDS: dict[str, tuple[str, ...]] = {
     "kind": tuple(kind for kinds in model.KINDS.values() for kind in kinds),
     "sigma": ("auto", "range"),
@@ -77,6 +76,17 @@ def known_keys(path: Path, mapping: Keyed) -> tuple[str, ...] | None:
     return None
 
 
+def takes_default(path: Path, key: str, value: Tree, known: tuple[str, ...] | None) -> bool:
+    """Whether `key: value` is as good as absent from the mapping at `path`, whose keys are `known`.
+
+    An empty limit under `check` is not, or a gate would pass on a template that was never filled in. An empty
+    `name` takes its default later, and stays because sweep files hold a fingerprint of the tree.
+    """
+    if path in (("check",), ("bounds",)):
+        return value in _NULLS
+    return key in (known or ()) and (value in _NULLS or (value == "" and key != "name"))
+
+
 def respell(document: Document, source: str) -> Document:
     faults = list(document.faults)
     tree = respelt_tree(document.tree, (), faults, source)
@@ -97,7 +107,7 @@ def respelt_tree(tree: Tree, path: Path, faults: list[Fault], source: str) -> Tr
     if not isinstance(tree, Keyed):
         return tree
     known = known_keys(path, tree)
-    if known is None and path != ("bounds",):
+    if known is None and path not in (("check",), ("bounds",)):
         return tree
     respelt = Keyed()
     for written, value in tree.items():
@@ -105,9 +115,9 @@ def respelt_tree(tree: Tree, path: Path, faults: list[Fault], source: str) -> Tr
         if key in respelt:
             message = f"the key is repeated from line {respelt.lines[key]}, as {written}"
             faults.append(Fault(message, "Keep one of the two.", ".".join((*path, key)), source, line))
+        if takes_default(path, key, value, known):
+            continue
         if known and isinstance(value, str):
-            if key in known and (value in _NOT_GIVEN or (not value and key in _MAY_BE_EMPTY)):
-                continue
             value = spelt_word(key, value)
         respelt.put(key, respelt_tree(value, (*path, key), faults, source), line)
     return respelt

@@ -15,6 +15,8 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from genbound.files import LossyStream
+
 T = TypeVar("T")
 
 
@@ -84,7 +86,7 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # What users' code prints must not reach the results.
     os.dup2(2, 1)
-    sys.stdout = sys.stderr
+    sys.stdout = sys.stderr = LossyStream(sys.stderr)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         while True:

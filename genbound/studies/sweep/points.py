@@ -90,7 +90,7 @@ def evaluate(study: Study, points: Sequence[Overrides]) -> list[Report]:
             _memory.last = None
             reports += shared.analysis.reports([point.job for point in alike])
             _memory.last = shared
-    except (InputError, PluginError):
+    except (InputError, PluginError, MemoryError):
         raise
     except (Exception, SystemExit):
         raise InternalError(traceback.format_exc()) from None

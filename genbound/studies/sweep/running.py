@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
 
-from genbound.errors import InputError, PluginError
+from genbound.errors import OUT_OF_MEMORY, InputError, PluginError
 from genbound.results.report import Report
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.points import InternalError, Study, evaluate
@@ -24,6 +24,8 @@ def failure_of(error: BaseException, study: Study, grid: Grid, point: Point) -> 
     if isinstance(error, InputError):
         located = study.spec.locate(error, {**study.overrides, **grid.overrides(point)})
         return Failure(" ".join(map(str, located.faults)), True)
+    if isinstance(error, MemoryError):
+        return Failure(OUT_OF_MEMORY, True)
     if isinstance(error, InternalError):
         return Failure(f"a fault in genbound: {str(error).splitlines()[-1]}", False, str(error))
     return Failure(
