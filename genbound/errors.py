@@ -47,9 +47,14 @@ class PluginError(RuntimeError):
     """A plugin that was asked for by name failed."""
 
 
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is probably a slip for."""
+    return next(iter(get_close_matches(word.lower(), list(choices), n=1)), None)
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The cure for an unknown name: the nearest known one, or the list of them."""
     known = list(choices)
-    if nearest := get_close_matches(word.lower(), known, n=1):
-        return f"Did you mean {nearest[0]}?"
+    if meant := nearest(word, known):
+        return f"Did you mean {meant}?"
     return f"Choose from {', '.join(known[:30])}{', …' if len(known) > 30 else ''}."

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from genbound.errors import InputError, suggestion
+from genbound.errors import InputError, nearest, suggestion
 
 Number = Fraction | float
 
@@ -111,10 +111,9 @@ class Formula:
         """Refuse a formula that uses a name outside `known`."""
         for name in self.names:
             if name not in known:
-                cure = suggestion(name, known)
-                if not cure.startswith("Did you mean"):
-                    names = f", or a formula in {', '.join(list(known)[:30])}" if known else ""
-                    cure = f"Give a number such as 0.25, 1e-3 or 1/3{names}."
+                names = f", or a formula in {', '.join(list(known)[:30])}" if known else ""
+                advice = f"Give a number such as 0.25, 1e-3 or 1/3{names}."
+                cure = suggestion(name, known) if nearest(name, known) else advice
                 raise InputError(f"{shortened(name)} is not a number or a known name", cure)
 
     def number(self, variables: Mapping[str, Number]) -> Number:

@@ -13,8 +13,7 @@ from genbound.spec.faults import Faults
 from genbound.spec.limits import MAX_CODE_BYTES, MAX_FAULTS, MAX_TABLE_BYTES
 from genbound.spec.reading.document import read_document
 from genbound.spec.reading.files import STANDARD_INPUT, Attachments, read_spec_text
-from genbound.spec.reading.tree import Keyed, Listed, Tree, line_of, overlap
-from genbound.spec.reading.tree import Path as TreePath
+from genbound.spec.reading.tree import Keyed, KeyPath, Listed, Tree, line_of, overlap
 from genbound.spec.schema import model
 from genbound.spec.schema.overrides import apply_overrides
 from genbound.spec.schema.spelling import known_keys, respell
@@ -69,11 +68,8 @@ class Spec:
         resolved = attempts.attempt(
             lambda: Resolution(validated, self._attachments, self._allow_code).run(name)
         )
-        faults = [
-            fault
-            for fault in (*self._document.faults, *validated.faults, *attempts.found)
-            if not (fault.key in validated.misspelt and fault.message.endswith("is missing"))
-        ]
+        found = (*self._document.faults, *validated.faults, *attempts.found)
+        faults = [fault for fault in found if fault.key not in validated.misspelt]
         if faults or resolved is None:
             raise self._placed(faults, overridden.origins)
         idle = [
@@ -104,12 +100,12 @@ class Spec:
             return replace(fault, file=origin)
         # A key that no spec has, such as that of a flag, is not the file's fault.
         section = fault.key.partition(".")[0]
-        if section in model.Spec.__annotations__ or line_of(self._tree, fault.key):
+        if section in model.SpecForm.__annotations__ or line_of(self._tree, fault.key):
             return replace(fault, file=self.source, line=line_of(self._tree, fault.key))
         return fault
 
 
-def _in_fixed_order(tree: Tree, path: TreePath) -> object:
+def _in_fixed_order(tree: Tree, path: KeyPath) -> object:
     """The model's keys are sorted; the user's names are not, since lists follow their order."""
     if isinstance(tree, Listed) and path == ("algorithm", "rows"):
         return [_in_fixed_order(row, (*path, "")) for row in tree]

@@ -59,7 +59,7 @@ def test_a_verdict_shows_delta_where_it_matters(cli, coin):
 def test_a_repeated_merge_says_which_won():
     spec = resolved(algorithm="\n  <<: {kind: gibbs, temperature: 1}\n  <<: {temperature: 0.2}")
     assert spec.problem.algorithm.temperature == 1
-    assert re.match(r"coin.yaml:6: algorithm: << is repeated.* line 5 wins", *spec.warnings)
+    assert re.match(r"coin.yaml:6: algorithm: << is repeated.* earlier one wins", *spec.warnings)
 
 
 def test_a_parameter_that_nothing_reads():

@@ -22,7 +22,7 @@ from genbound.spec.schema import model
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class AlgorithmContext:
     """What an algorithm's keys refer to. An axis is None where a fault has left it unsettled."""
 
     scope: Scope
@@ -31,27 +31,27 @@ class Surroundings:
     attachments: Attachments
     allow_code: bool
 
-    def law(self, law: model.Law, key: str) -> Floats:
+    def law(self, law: model.LawForm, key: str) -> Floats:
         return needed(self.hypotheses).law(law, key, self.scope)
 
-    def optional_law(self, law: model.Law | None, key: str) -> Floats | None:
+    def optional_law(self, law: model.LawForm | None, key: str) -> Floats | None:
         return None if law is None or law == "uniform" else self.law(law, key)
 
 
-def build_algorithm(form: model.Algorithm, around: Surroundings) -> Algorithm:
+def build_algorithm(form: model.AlgorithmForm, context: AlgorithmContext) -> Algorithm:
     assert not isinstance(form, str), "respelling turns a bare kind into a mapping"
-    return _BUILDERS[form["kind"]](form, around)
+    return _BUILDERS[form["kind"]](form, context)
 
 
-def _gibbs(form: model.Gibbs, around: Surroundings) -> Gibbs:
+def _gibbs(form: model.GibbsForm, context: AlgorithmContext) -> Gibbs:
     faults = Faults()
-    plain = faults.attempt(lambda: Gibbs(_temperature(form, around.scope)))
-    prior = faults.attempt(lambda: around.optional_law(form.get("prior"), "algorithm.prior"))
+    plain = faults.attempt(lambda: Gibbs(_temperature(form, context.scope)))
+    prior = faults.attempt(lambda: context.optional_law(form.get("prior"), "algorithm.prior"))
     faults.raise_any()
     return Gibbs(needed(plain).temperature, prior)
 
 
-def _temperature(form: model.Gibbs, scope: Scope) -> float:
+def _temperature(form: model.GibbsForm, scope: Scope) -> float:
     if "temperature" in form and "inverse_temperature" in form:
         key = "algorithm.inverse_temperature"
         raise InputError("the temperature is given too", "Keep one of the two.", key)
@@ -59,7 +59,7 @@ def _temperature(form: model.Gibbs, scope: Scope) -> float:
         return scope.number(form["temperature"], "algorithm.temperature", allow_infinite=True)
     if "inverse_temperature" not in form:
         cure = "Add temperature or inverse_temperature."
-        raise InputError("this key is missing", cure, "algorithm.temperature")
+        raise InputError("this key is missing or empty", cure, "algorithm.temperature")
     key = "algorithm.inverse_temperature"
     inverse = scope.exact(form["inverse_temperature"], key, allow_infinite=True)
     if not 0 <= inverse <= 1e100:
@@ -68,19 +68,19 @@ def _temperature(form: model.Gibbs, scope: Scope) -> float:
     return float(1 / inverse) if inverse > 1e-300 else math.inf
 
 
-def _erm(form: model.ERM, around: Surroundings) -> ERM:
-    noise = around.scope.probability(form.get("noise", "0"), "algorithm.noise")
+def _erm(form: model.ERMForm, context: AlgorithmContext) -> ERM:
+    noise = context.scope.probability(form.get("noise", "0"), "algorithm.noise")
     return ERM(form.get("ties", "uniform"), float(noise))
 
 
-def _constant(form: model.Constant, around: Surroundings) -> Constant:
-    return Constant(around.optional_law(form.get("distribution"), "algorithm.distribution"))
+def _constant(form: model.ConstantForm, context: AlgorithmContext) -> Constant:
+    return Constant(context.optional_law(form.get("distribution"), "algorithm.distribution"))
 
 
-def _kernel(form: model.Kernel, around: Surroundings) -> Kernel:
+def _kernel(form: model.KernelForm, context: AlgorithmContext) -> Kernel:
     if not (rows := form["rows"]):
         raise InputError("there are no rows", "Give one for every possible dataset.", "algorithm.rows")
-    outcomes, hypotheses = needed(around.outcomes), needed(around.hypotheses)
+    outcomes, hypotheses = needed(context.outcomes), needed(context.hypotheses)
     _check_cells(len(rows) * max(outcomes.size, hypotheses.size), "algorithm.rows")
     by: Literal["dataset", "counts"] = "counts" if "counts" in rows[0] else "dataset"
     first_seen: dict[tuple[int, ...], int] = {}
@@ -90,14 +90,14 @@ def _kernel(form: model.Kernel, around: Surroundings) -> Kernel:
         if by not in rows[at] or ("dataset" in rows[at] and "counts" in rows[at]):
             cure = "Give every row a dataset, or every row its counts."
             raise InputError(f"the row is not given by its {by} alone", cure, key)
-        dataset = _dataset(rows[at], f"{key}.{by}", outcomes, around.scope)
+        dataset = _dataset(rows[at], f"{key}.{by}", outcomes, context.scope)
         if first_seen.setdefault(dataset, at) != at:
             message = f"it has the same {by} as algorithm.rows.{first_seen[dataset]}"
             raise InputError(message, "Give every possible dataset once.", key)
         return dataset
 
     def posterior_of(at: int) -> Floats:
-        return around.law(rows[at]["posterior"], f"algorithm.rows.{at}.posterior")
+        return context.law(rows[at]["posterior"], f"algorithm.rows.{at}.posterior")
 
     faults = Faults()
     datasets = faults.attempt(lambda: each(dataset_of, range(len(rows))))
@@ -119,16 +119,16 @@ def _dataset(row: model.KernelRow, key: str, outcomes: Axis, scope: Scope) -> tu
     return tuple(dataset)
 
 
-def _online(form: model.Online, around: Surroundings) -> Online:
-    outcomes, hypotheses = needed(around.outcomes), needed(around.hypotheses)
+def _online(form: model.OnlineForm, context: AlgorithmContext) -> Online:
+    outcomes, hypotheses = needed(context.outcomes), needed(context.hypotheses)
     _check_cells(outcomes.size * hypotheses.size**2, key := "algorithm.transitions")
 
     def matrix(entry: tuple[object, model.Matrix]) -> list[Floats]:
         place = f"{key}.{entry[0]}"
-        return each(lambda row: around.law(row[1], f"{place}.{row[0]}"), hypotheses.arrange(entry[1], place))
+        return each(lambda row: context.law(row[1], f"{place}.{row[0]}"), hypotheses.arrange(entry[1], place))
 
     faults = Faults()
-    start = faults.attempt(lambda: around.optional_law(form.get("start"), "algorithm.start"))
+    start = faults.attempt(lambda: context.optional_law(form.get("start"), "algorithm.start"))
     transitions = faults.attempt(lambda: each(matrix, outcomes.arrange(form["transitions"], key)))
     faults.raise_any()
     return Online(np.array(transitions), start)
@@ -148,8 +148,8 @@ class _Update:
         return self.formula.array({**self.constants, "w": w, "z": z, "t": t})
 
 
-def _sgd(form: model.SGD, around: Surroundings) -> SGD:
-    scope, faults = around.scope, Faults()
+def _sgd(form: model.SGDForm, context: AlgorithmContext) -> SGD:
+    scope, faults = context.scope, Faults()
 
     def read_update() -> _Update:
         with at_key("algorithm.update"):
@@ -158,19 +158,19 @@ def _sgd(form: model.SGD, around: Surroundings) -> SGD:
     start = faults.attempt(lambda: scope.number(form["start"], "algorithm.start"))
     update = faults.attempt(read_update)
     noise = faults.attempt(lambda: scope.number(form.get("noise", "0"), "algorithm.noise"))
-    w = faults.attempt(lambda: needed(around.hypotheses).values(scope))
-    z = faults.attempt(lambda: needed(around.outcomes).values(scope))
+    w = faults.attempt(lambda: needed(context.hypotheses).values(scope))
+    z = faults.attempt(lambda: needed(context.outcomes).values(scope))
     faults.raise_any()
     uses_step = "t" in needed(update).formula.names
     return SGD(needed(w), needed(z), needed(start), needed(update), needed(noise), uses_step)
 
 
-def _python(form: model.Python, around: Surroundings) -> Function:
-    function = load_function(form["callable"], around.attachments, allow_code=around.allow_code)
+def _python(form: model.PythonForm, context: AlgorithmContext) -> Function:
+    function = load_function(form["callable"], context.attachments, allow_code=context.allow_code)
     return Function(function, form.get("depends_on", "order"))
 
 
-_BUILDERS: dict[str, Callable[[Any, Surroundings], Algorithm]] = {
+_BUILDERS: dict[str, Callable[[Any, AlgorithmContext], Algorithm]] = {
     "gibbs": _gibbs,
     "erm": _erm,
     "constant": _constant,

@@ -20,7 +20,7 @@ from genbound.spec.faults import Faults, each, needed
 from genbound.spec.limits import MAX_NAME_LENGTH, check_table_size
 from genbound.spec.schema import model
 
-Item = TypeVar("Item")
+Entry = TypeVar("Entry")
 Role = Literal["outcomes", "hypotheses"]
 
 _ONE: dict[Role, str] = {"outcomes": "outcome", "hypotheses": "hypothesis"}
@@ -113,8 +113,8 @@ class Axis:
         return position
 
     def arrange(
-        self, items: Sequence[Item] | Mapping[str, Item], key: str, absent: Item | None = None
-    ) -> list[tuple[object, Item]]:
+        self, items: Sequence[Entry] | Mapping[str, Entry], key: str, absent: Entry | None = None
+    ) -> list[tuple[object, Entry]]:
         """An item for each member, after its step in a dotted key: a list by position, a mapping by name.
 
         `absent` stands for the members that a mapping leaves out; without it, they are refused.
@@ -133,7 +133,7 @@ class Axis:
                 raise InputError(message, "Keep one of the two.", f"{key}.{name}")
 
         each(place, items)
-        arranged: list[tuple[object, Item]] = []
+        arranged: list[tuple[object, Entry]] = []
         for position, name in enumerate(self.names):
             if position in named:
                 arranged.append((named[position], items[named[position]]))
@@ -143,7 +143,7 @@ class Axis:
                 raise InputError(f"the {_ONE[self.role]} {shortened(name)} is left out", "Add it.", key)
         return arranged
 
-    def law(self, law: model.Law, key: str, scope: Scope) -> Floats:
+    def law(self, law: model.LawForm, key: str, scope: Scope) -> Floats:
         """Probabilities over the members. Leaving one out of a mapping is safe, since the rest sum to 1."""
         if isinstance(law, str):
             return np.full(self.size, 1 / self.size)

@@ -15,7 +15,7 @@ from genbound.spec.schema import model
 _DOUBTFUL = 1e-6
 
 
-def read_data(data: model.Data, outcomes: Axis, scope: Scope) -> Floats:
+def read_data(data: model.DataForm, outcomes: Axis, scope: Scope) -> Floats:
     if isinstance(data, dict) and "counts" in data:
         key = "data.counts"
         counts = outcomes.arrange(cast(model.Counts, data)["counts"], key)
@@ -25,7 +25,7 @@ def read_data(data: model.Data, outcomes: Axis, scope: Scope) -> Floats:
             return _normalised(
                 _weights(cast(model.DataFormula, data)["formula"], outcomes, scope), outcomes, key
             )
-    return outcomes.law(cast(model.Law, data), "data", scope)
+    return outcomes.law(cast(model.LawForm, data), "data", scope)
 
 
 def _weights(text: str, outcomes: Axis, scope: Scope) -> Floats:

@@ -13,7 +13,7 @@ from genbound.spec.limits import check_table_size
 from genbound.spec.schema import model
 
 
-class Task(NamedTuple):
+class DataAndLoss(NamedTuple):
     """A problem without its sample size and algorithm."""
 
     outcomes: Axis
@@ -22,7 +22,7 @@ class Task(NamedTuple):
     loss: Floats
 
 
-def build_family(family: model.Family, declared: Axis | None, scope: Scope) -> Task:
+def build_family(family: model.FamilyForm, declared: Axis | None, scope: Scope) -> DataAndLoss:
     if family["kind"] == "model-selection":
         return _model_selection(family["error_rates"], declared, scope)
     if declared:
@@ -30,7 +30,7 @@ def build_family(family: model.Family, declared: Axis | None, scope: Scope) -> T
     return _thresholds(family, scope)
 
 
-def _thresholds(family: model.Thresholds, scope: Scope) -> Task:
+def _thresholds(family: model.ThresholdsForm, scope: Scope) -> DataAndLoss:
     faults = Faults()
     count = faults.attempt(lambda: scope.whole(family["points"], "problem.points", least=1))
     flip = faults.attempt(lambda: scope.probability(family.get("noise", "0"), "problem.noise"))
@@ -42,7 +42,7 @@ def _thresholds(family: model.Thresholds, scope: Scope) -> Task:
     loss = (x > np.arange(points + 1)[:, None]) != label
     names = tuple(f"x{at}y{y}" for at, y in zip(x, label, strict=True))
     thresholds = tuple(map(str, range(points + 1)))
-    return Task(
+    return DataAndLoss(
         Axis("outcomes", len(names), "problem", names),
         Axis("hypotheses", len(thresholds), "problem", thresholds),
         checked_law(data, "problem.noise"),
@@ -50,7 +50,7 @@ def _thresholds(family: model.Thresholds, scope: Scope) -> Task:
     )
 
 
-def _model_selection(rates: model.Row, declared: Axis | None, scope: Scope) -> Task:
+def _model_selection(rates: model.RowForm, declared: Axis | None, scope: Scope) -> DataAndLoss:
     key = "problem.error_rates"
     check_table_size(len(rates), 2 ** len(rates), key)
     models = declared or (
@@ -66,4 +66,4 @@ def _model_selection(rates: model.Row, declared: Axis | None, scope: Scope) -> T
         raise too_rare(key)
     patterns = tuple(f"{pattern:0{models.size}b}" for pattern in range(len(data)))
     outcomes = Axis("outcomes", len(patterns), "problem", patterns)
-    return Task(outcomes, models, checked_law(data, key), errs.astype(np.float64))
+    return DataAndLoss(outcomes, models, checked_law(data, key), errs.astype(np.float64))

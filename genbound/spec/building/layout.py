@@ -6,21 +6,23 @@ from typing import cast
 
 from genbound.errors import InputError
 from genbound.spec.building.axes import Axis, Role, named_axis
-from genbound.spec.building.sheet import KEY, Sheet
+from genbound.spec.building.sheet import KEY, LossSheet
 from genbound.spec.schema import model
 
-Rows = list[model.Row] | dict[str, model.Row]
+Rows = list[model.RowForm] | dict[str, model.RowForm]
 
 
-def written_rows(loss: model.Loss | None) -> Rows | None:
+def written_rows(loss: model.LossForm | None) -> Rows | None:
     """The loss, if it is a table typed into the spec."""
     if isinstance(loss, dict) and ("formula" in loss or "file" in loss):
         return None
     return loss
 
 
-def implied_outcomes(data: model.Data | None, loss: model.Loss | None, sheet: Sheet | None) -> Axis | None:
-    entries, key = cast(model.Law | None, data), "data"
+def implied_outcomes(
+    data: model.DataForm | None, loss: model.LossForm | None, sheet: LossSheet | None
+) -> Axis | None:
+    entries, key = cast(model.LawForm | None, data), "data"
     if isinstance(data, dict) and "counts" in data:
         entries, key = cast(model.Counts, data)["counts"], "data.counts"
     elif isinstance(data, dict) and "formula" in data:
@@ -33,7 +35,7 @@ def implied_outcomes(data: model.Data | None, loss: model.Loss | None, sheet: Sh
     return by_loss
 
 
-def implied_hypotheses(loss: model.Loss, sheet: Sheet | None) -> Axis | None:
+def implied_hypotheses(loss: model.LossForm, sheet: LossSheet | None) -> Axis | None:
     if sheet:
         return _from_sheet("hypotheses", sheet)
     rows = written_rows(loss)
@@ -47,7 +49,7 @@ def unsettled(role: Role) -> InputError:
     return InputError(f"nothing says what the {role} are", cure, role)
 
 
-def _from_sheet(role: Role, sheet: Sheet) -> Axis:
+def _from_sheet(role: Role, sheet: LossSheet) -> Axis:
     names = sheet.names[role]
     return Axis(role, sheet.size(role), KEY) if names is None else _by_names(role, names, KEY)
 

@@ -17,7 +17,7 @@ _BLOCK_CELLS = 1 << 16
 def read_rows(rows: Rows, hypotheses: Axis, outcomes: Axis, scope: Scope) -> Floats:
     _check_orientation(rows, outcomes)
 
-    def read(entry: tuple[object, model.Row]) -> Floats:
+    def read(entry: tuple[object, model.RowForm]) -> Floats:
         key, row = f"loss.{entry[0]}", entry[1]
         if isinstance(row, dict) or len(row) == outcomes.size:
             return scope.numbers(outcomes.arrange(row, key), key)

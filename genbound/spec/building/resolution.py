@@ -10,7 +10,7 @@ from genbound.numerics import Floats
 from genbound.problems.finite import Problem, Sigma
 from genbound.problems.subgaussian import sigma_of
 from genbound.settings import Settings
-from genbound.spec.building.algorithms import Surroundings, build_algorithm
+from genbound.spec.building.algorithms import AlgorithmContext, build_algorithm
 from genbound.spec.building.axes import Axis, Role, declared_axis
 from genbound.spec.building.data import read_data
 from genbound.spec.building.families import build_family
@@ -18,7 +18,7 @@ from genbound.spec.building.layout import implied_hypotheses, implied_outcomes, 
 from genbound.spec.building.loss import read_rows, tabulate
 from genbound.spec.building.own_bounds import bound_in_scope
 from genbound.spec.building.scope import Scope
-from genbound.spec.building.sheet import Sheet, read_sheet
+from genbound.spec.building.sheet import LossSheet, read_sheet
 from genbound.spec.faults import Faults, blocked, each, needed
 from genbound.spec.limits import MAX_NAME_LENGTH, MAX_OWN_BOUNDS, check_table_size
 from genbound.spec.reading.files import Attachments
@@ -73,8 +73,10 @@ class Resolution:
         settings = attempt(self._settings)
         sigma = attempt(self._sigma)
         attempt(self._read_family if "problem" in {*self.spec, *self.broken} else self._read_tables)
-        around = Surroundings(self.scope, self.outcomes, self.hypotheses, self.attachments, self.allow_code)
-        algorithm = attempt(lambda: build_algorithm(needed(self.spec.get("algorithm")), around))
+        context = AlgorithmContext(
+            self.scope, self.outcomes, self.hypotheses, self.attachments, self.allow_code
+        )
+        algorithm = attempt(lambda: build_algorithm(needed(self.spec.get("algorithm")), context))
         limits, bounds = attempt(self._limits), attempt(self._own_bounds)
         # Last, since checking a parameter reads it.
         unread = tuple(self.scope.unread())
@@ -111,7 +113,7 @@ class Resolution:
         if key in self.broken:
             raise blocked()
         if key not in self.spec:
-            raise InputError("this key is missing", _MISSING_CURES[key], key)
+            raise InputError("this key is missing or empty", _MISSING_CURES[key], key)
 
     def _name(self, default: str) -> str:
         if len(name := self.spec.get("name", "")) > MAX_NAME_LENGTH:
@@ -189,7 +191,7 @@ class Resolution:
         self.data = attempt(lambda: read_data(needed(data), needed(self.outcomes), self.scope))
         self.loss = attempt(lambda: self._read_loss(needed(loss), sheet))
 
-    def _read_loss(self, loss: model.Loss, sheet: Sheet | None) -> Floats:
+    def _read_loss(self, loss: model.LossForm, sheet: LossSheet | None) -> Floats:
         hypotheses, outcomes = needed(self.hypotheses), needed(self.outcomes)
         check_table_size(hypotheses.size, outcomes.size, "loss")
         if sheet:

@@ -13,7 +13,7 @@ from genbound.problems.finite import MAX_N, distribution
 from genbound.spec.faults import at_key, blocked, each
 from genbound.spec.limits import MAX_FORMULA_STEPS, MAX_PARAMETERS
 
-Cells = Sequence[tuple[object, str]]
+WrittenNumbers = Sequence[tuple[object, str]]
 """Numbers as text, each after its last step in a dotted key."""
 
 SMALLEST_PROBABILITY = 1e-300
@@ -128,14 +128,14 @@ class Scope(Mapping[str, Number]):
             raise InputError(f"{_with_value(text, value)} is not a probability", cure, key)
         return value
 
-    def numbers(self, cells: Cells, key: str) -> Floats:
+    def numbers(self, cells: WrittenNumbers, key: str) -> Floats:
         def read(cell: tuple[object, str]) -> float:
             value = _plain_number(cell[1])
             return self.number(cell[1], f"{key}.{cell[0]}") if value is None else value
 
         return np.array(each(read, cells), dtype=np.float64)
 
-    def law(self, cells: Cells, key: str) -> Floats:
+    def law(self, cells: WrittenNumbers, key: str) -> Floats:
         return checked_law(self.numbers(cells, key), key)
 
 

@@ -18,7 +18,7 @@ KEY = "loss.file"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LossSheet:
     source: str
     values: Floats
     """A row per hypothesis."""
@@ -83,7 +83,7 @@ def _is_numbering(names: tuple[str, ...]) -> bool:
     return any(names == tuple(map(str, range(start, start + len(names)))) for start in (0, 1))
 
 
-def read_sheet(form: model.LossFile, attachments: Attachments) -> Sheet:
+def read_sheet(form: model.LossFile, attachments: Attachments) -> LossSheet:
     source = attachments.shown(form["file"])
     with at_key(KEY):
         content = attachments.read(form["file"], MAX_TABLE_BYTES)
@@ -92,8 +92,12 @@ def read_sheet(form: model.LossFile, attachments: Attachments) -> Sheet:
     columns = None if table.columns in (placeholders[:-1], placeholders[1:]) else table.columns
     notes = tuple(f"{source}: {note}" for note in table.notes)
     if form.get("hypotheses") == "rows":
-        return Sheet(source, table.values, {"hypotheses": table.row_names, "outcomes": columns}, True, notes)
-    return Sheet(source, table.values.T, {"hypotheses": columns, "outcomes": table.row_names}, False, notes)
+        return LossSheet(
+            source, table.values, {"hypotheses": table.row_names, "outcomes": columns}, True, notes
+        )
+    return LossSheet(
+        source, table.values.T, {"hypotheses": columns, "outcomes": table.row_names}, False, notes
+    )
 
 
 @lru_cache(maxsize=1)

@@ -1,12 +1,14 @@
 """YAML or JSON text to a tree.
 
 It is built from the parser's events, so every scalar stays as typed (`no`, `010`, `1e-3`), repeated keys are
-seen, and a limit stops the reading at once. An alias shares its tree, but counts at its full size.
+seen, and a limit stops the reading at once. `yaml.compose` would build the whole graph before any limit could
+be checked, overflows the C stack on deep nesting, and refuses an anchor that is defined again.
 """
 
 import json
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 import yaml
 
@@ -16,12 +18,9 @@ from genbound.spec.limits import MAX_FAULTS, MAX_NAME_LENGTH, MAX_NESTING, MAX_S
 from genbound.spec.reading.tree import Keyed, Listed, Tree
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_PLAIN_TAGS = {
-    None,
-    "!",
-    *(f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "seq", "map")),
-}
+_PLAIN_TAGS = {None, "!", *map("tag:yaml.org,2002:{}".format, ("str", "int", "float", "bool", "seq", "map"))}
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+# PyYAML gives its errors no codes. These words choose the advice, and nothing else.
 _SYNTAX_CURES = {
     "cannot start any token": "Indent with spaces, not tabs; remove any ``` line; quote a leading % or @.",
     "tab character": "Indent with spaces, not tabs.",
@@ -33,14 +32,14 @@ _SYNTAX_CURES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Document:
-    tree: Tree
-    faults: tuple[Fault, ...] = ()
+    tree: Tree = ""
+    faults: list[Fault] = field(default_factory=list)
     """Those that leave the rest readable."""
-    garbled: tuple[str, ...] = ()
-    """The dotted keys of values that YAML has not read as they were meant."""
-    warnings: tuple[Fault, ...] = ()
+    warnings: list[Fault] = field(default_factory=list)
+    garbled: set[str] = field(default_factory=set)
+    """The top-level keys under which YAML has split a formula, so that their other faults mean nothing."""
 
 
 def read_document(text: str, source: str) -> Document:
@@ -54,21 +53,20 @@ def read_document(text: str, source: str) -> Document:
     if stray := yaml.reader.Reader.NON_PRINTABLE.search(text):
         message, line = f"the character {stray[0]!r} is not text", text.count("\n", 0, stray.start()) + 1
         raise InputError(message, "Remove it, and save the spec as plain UTF-8.", "", source, line)
-    builder = _Builder(source)
+    reader = _Reader(text, source)
     if "\ufffd" in text:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
-        message = "some bytes are not UTF-8, and were read as \ufffd"
-        builder.warnings.append(Fault(message, "Save the file with the encoding UTF-8.", "", source, line))
+        message, cure = "some bytes are not UTF-8, and were read as \ufffd", "Save the file as UTF-8."
+        reader.document.warnings.append(Fault(message, cure, "", source, line))
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
-            builder.take(event)
+        return reader.read()
+    except InputError:
+        raise
     except yaml.MarkedYAMLError as error:
-        raise InputError.of([*builder.faults, _syntax_fault(error, source, builder.key())]) from None
+        fault = _syntax_fault(error, source, ".".join(reader.path))
+        raise InputError.of([*reader.document.faults, fault]) from None
     except (yaml.YAMLError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
         raise InputError(f"this is not valid YAML ({error})", "Check its escapes.", file=source) from None
-    return Document(builder.root, tuple(builder.faults), tuple(builder.garbled), tuple(builder.warnings))
 
 
 def _syntax_fault(error: yaml.MarkedYAMLError, source: str, key: str) -> Fault:
@@ -80,137 +78,116 @@ def _syntax_fault(error: yaml.MarkedYAMLError, source: str, key: str) -> Fault:
     return Fault(f"this is not valid YAML: {problem}", cure, key, source, line)
 
 
-@dataclass(slots=True)
-class _Open:
-    """A list or mapping whose end has not come yet."""
+class _Reader:
+    """Recursive descent over the events. An alias shares its tree, but counts at its full size and height."""
 
-    tree: Listed | Keyed
-    line: int
-    anchor: str | None
-    inline: bool
-    values_before: int
-    height: int = 1
-    pending_key: tuple[str, int] | None = None
-    merged: list[tuple[Tree, int]] = field(default_factory=list)
+    def __init__(self, text: str, source: str) -> None:
+        self.document = Document()
+        self.path: list[str] = []
+        """The keys and positions that lead to the value being read."""
+        self._source, self._events = source, yaml.parse(text, Loader=_LOADER)
+        self._anchors: dict[str | None, tuple[Tree, int, int]] = {}
+        self._values, self._line = 0, 1
 
+    def read(self) -> Document:
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent) and (tree := self._node(event, 0, False)[0]):
+                if self.document.tree:
+                    self._line = _line_of(event)
+                    raise self._fatal("a second spec begins here", "Give each spec a file of its own.")
+                self.document.tree = tree
+        return self.document
 
-class _Builder:
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.root: Tree = ""
-        self.faults: list[Fault] = []
-        self.garbled: list[str] = []
-        self.warnings: list[Fault] = []
-        self._open: list[_Open] = []
-        self._anchors: dict[str, tuple[Tree, int, int]] = {}
-        self._values = 0
-        self._line = 1
-
-    def key(self, depth: int | None = None) -> str:
-        """The dotted key of the value being read."""
-        steps = (
-            str(len(level.tree)) if isinstance(level.tree, Listed) else (level.pending_key or ("",))[0]
-            for level in self._open[:depth]
-        )
-        return ".".join(filter(None, steps))
-
-    def take(self, event: yaml.Event) -> None:
-        self._line = event.start_mark.line + 1 if event.start_mark else self._line
-        if (tag := getattr(event, "tag", None)) not in _PLAIN_TAGS:
-            raise self._fatal(f"the tag {shortened(str(tag))} is not read", "Remove it, or quote the value.")
-        if isinstance(event, yaml.ScalarEvent):
-            self._scalar(event)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            tree = Listed() if isinstance(event, yaml.SequenceStartEvent) else Keyed()
-            self._open.append(_Open(tree, self._line, event.anchor, bool(event.flow_style), self._values))
-            self._count(1, 0)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            self._close(self._open.pop())
-        elif isinstance(event, yaml.AliasEvent):
+    def _node(self, event: Any, depth: int, inline: bool) -> tuple[Tree, int]:
+        """The tree that begins at `event`, and its height. It is `inline` within {…} or […]."""
+        self._line, values_before = _line_of(event), self._values
+        if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 cure = "Define it above with &, or quote a value that begins with *."
                 raise self._fatal(f"the alias {shortened(str(event.anchor))} stands for nothing", cure)
-            shared, size, height = self._anchors[event.anchor]
-            self._count(size, height)
-            self._attach(shared, self._line, height)
-
-    def _scalar(self, event: yaml.ScalarEvent) -> None:
-        text = event.value.strip()
-        # Sized by length too, or aliases of one long text could stand for gigabytes.
-        size = 1 + len(text) // MAX_NAME_LENGTH
-        self._count(size, 0)
-        if event.anchor:
-            self._anchors[event.anchor] = text, size, 0
-        inline = "(" in text and not event.style and self._open and self._open[-1].inline
-        if inline and text.count("(") > text.count(")") and len(self.faults) <= MAX_FAULTS:
-            self.garbled.append(self.key(-1))
-            self._note(
-                f"inside {{…}} or […], YAML splits the formula {shortened(text)} at a comma",
-                'Quote it, as in "max(w, z)", or write it in block style; and close its parentheses.',
-            )
-        self._attach(text, self._line, 0)
-
-    def _close(self, level: _Open) -> None:
-        for merged, _ in level.merged:
-            for defaults in merged if isinstance(merged, Listed) else [merged]:
-                if not isinstance(defaults, Keyed) or not isinstance(level.tree, Keyed):
-                    raise self._fatal("<< merges something that is not a mapping", "Give it a mapping.")
-                for key in defaults:
-                    if key not in level.tree:
-                        level.tree.put(key, defaults[key], defaults.lines[key])
-        if level.anchor:
-            self._anchors[level.anchor] = level.tree, self._values - level.values_before, level.height
-        self._attach(level.tree, level.line, level.height)
-
-    def _attach(self, tree: Tree, line: int, height: int) -> None:
-        if not self._open:
-            if self.root and tree:
-                self._line = line
-                raise self._fatal("a second spec begins here", "Give each spec a file of its own.")
-            self.root = self.root or tree
-            return
-        level = self._open[-1]
-        if height >= level.height:
-            level.height = height + 1
-        if isinstance(level.tree, Listed):
-            level.tree.append(tree)
-            level.tree.lines.append(line)
-        elif level.pending_key is None:
-            self._begin_entry(level, level.tree, tree, line)
+            tree, size, height = self._anchors[event.anchor]
+            self._count(size, depth + height)
+            return tree, height
+        if event.tag not in _PLAIN_TAGS:
+            raise self._fatal(f"the tag {shortened(event.tag)} is not read", "Remove it, or quote the value.")
+        if isinstance(event, yaml.ScalarEvent):
+            tree, height = self._scalar(event.value.strip(), inline and not event.style), 0
         else:
-            (key, key_line), level.pending_key = level.pending_key, None
+            self._count(1, depth + 1)
+            read = self._list if isinstance(event, yaml.SequenceStartEvent) else self._mapping
+            tree, height = read(depth + 1, bool(event.flow_style))
+        if event.anchor:
+            self._anchors[event.anchor] = tree, self._values - values_before, height
+        return tree, height
+
+    def _scalar(self, text: str, split_at_commas: bool) -> str:
+        # Sized by length too, or aliases of one long text could stand for gigabytes.
+        self._count(1 + len(text) // MAX_NAME_LENGTH, 0)
+        if split_at_commas and "(" in text and text.count("(") > text.count(")"):
+            self.document.garbled.update(self.path[:1])
+            message = f"inside {{…}} or […], YAML splits the formula {shortened(text)} at a comma"
+            cure = 'Quote it, as in "max(w, z)", or write it in block style; and close its parentheses.'
+            self._record(self.document.faults, message, cure)
+        return text
+
+    def _list(self, depth: int, inline: bool) -> tuple[Tree, int]:
+        items, tallest = Listed(), 0
+        self.path.append("0")
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            item, height = self._node(event, depth, inline)
+            items.append(item)
+            items.lines.append(_line_of(event))
+            self.path[-1], tallest = str(len(items)), max(tallest, height)
+        self.path.pop()
+        return items, tallest + 1
+
+    def _mapping(self, depth: int, inline: bool) -> tuple[Tree, int]:
+        mapping, merged, tallest = Keyed(), list[Tree](), 0
+        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+            key, line = self._node(event, depth, inline)[0], _line_of(event)
+            if not isinstance(key, str) or not 0 < len(key) <= MAX_NAME_LENGTH:
+                message = f"a key is empty, a list, a mapping, or longer than {MAX_NAME_LENGTH} characters"
+                raise self._fatal(message, "Give a short name.")
+            if key == "<<" and merged:
+                message = "<< is repeated, and where both give a key, the earlier one wins"
+                self._record(self.document.warnings, message, "Merge once, as in <<: [*winner, *other].")
+            self.path.append(key)
+            if key in mapping:
+                message = f"the key is repeated from line {mapping.lines[key]}"
+                self._record(self.document.faults, message, "Keep one of the two.")
+            value, height = self._node(next(self._events), depth, inline)
+            self.path.pop()
+            tallest = max(tallest, height)
             if key == "<<":
-                if level.merged and len(self.warnings) < MAX_FAULTS:
-                    message = (
-                        f"<< is repeated, and where both give a key, that of line {level.merged[0][1]} wins"
-                    )
-                    cure = "Merge once, as in <<: [*winner, *other]."
-                    self.warnings.append(Fault(message, cure, self.key(), self.source, key_line))
-                level.merged.append((tree, key_line))
+                merged += value if isinstance(value, Listed) else [value]
             else:
-                level.tree.put(key, tree, key_line)
+                mapping.put(key, value, line)
+        for defaults in merged:
+            if not isinstance(defaults, Keyed):
+                raise self._fatal("<< merges something that is not a mapping", "Give it a mapping.")
+            for key in defaults:
+                if key not in mapping:
+                    mapping.put(key, defaults[key], defaults.lines[key])
+        return mapping, tallest + 1
 
-    def _begin_entry(self, level: _Open, mapping: Keyed, key: Tree, line: int) -> None:
-        if not isinstance(key, str) or not 0 < len(key) <= MAX_NAME_LENGTH:
-            message = f"a key is empty, a list, a mapping, or longer than {MAX_NAME_LENGTH} characters"
-            raise self._fatal(message, "Give a short name.")
-        level.pending_key = key, line
-        if key in mapping:
-            self._note(f"the key is repeated from line {mapping.lines[key]}", "Keep one of the two.")
-
-    def _count(self, values: int, height: int) -> None:
+    def _count(self, values: int, depth: int) -> None:
         self._values += values
         if self._values > MAX_VALUES:
             raise self._fatal(
                 f"the spec holds more than the limit of {MAX_VALUES:,} values, with its aliases written out",
                 "Put a large loss table in a CSV file, or give it as a formula.",
             )
-        if len(self._open) + height > MAX_NESTING:
+        if depth > MAX_NESTING:
             raise self._fatal(f"the nesting is past the limit of {MAX_NESTING} levels", "Flatten it.")
 
-    def _note(self, message: str, cure: str) -> None:
-        if len(self.faults) <= MAX_FAULTS:
-            self.faults.append(Fault(message, cure, self.key(), self.source, self._line))
+    def _record(self, found: list[Fault], message: str, cure: str) -> None:
+        if len(found) <= MAX_FAULTS:
+            found.append(Fault(message, cure, ".".join(self.path), self._source, self._line))
 
     def _fatal(self, message: str, cure: str) -> InputError:
-        return InputError.of([*self.faults, Fault(message, cure, self.key(2), self.source, self._line)])
+        fault = Fault(message, cure, ".".join(self.path[:2]), self._source, self._line)
+        return InputError.of([*self.document.faults, fault])
+
+
+def _line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1

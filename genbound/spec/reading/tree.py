@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 Tree: TypeAlias = "str | Listed | Keyed"
-Path = tuple[str, ...]
+KeyPath = tuple[str, ...]
 
 
 class Listed(list[Tree]):

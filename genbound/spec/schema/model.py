@@ -1,6 +1,7 @@
 """The shape of a spec. Pydantic checks specs against it, and the JSON Schema is generated from it.
 
-Every scalar is text here, since only its key says whether `010` is a name or a number.
+Every scalar is text here, since only its key says whether `010` is a name or a number. A `GibbsForm` is
+what a spec says, and `spec/building` makes a `Gibbs` of it.
 """
 
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import Annotated, Any, Literal, Required
 
 from pydantic import ConfigDict, Discriminator, Field, Tag, TypeAdapter, WithJsonSchema, with_config
 
-# Before Python 3.12, pydantic accepts only this TypedDict.
+# Before PythonForm 3.12, pydantic accepts only this TypedDict.
 from typing_extensions import TypedDict
 
 from genbound.results.report import Scenario
@@ -50,20 +51,20 @@ def _about(description: str) -> Any:
     return Field(description=description)
 
 
-Number = Annotated[str, WithJsonSchema({"type": ["number", "string"]})]
+NumberText = Annotated[str, WithJsonSchema({"type": ["number", "string"]})]
 Name = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 Switch = Annotated[Literal["true", "false"], WithJsonSchema({"type": "boolean"})]
 
 _Uniform = Annotated[Literal["uniform"], _form("text")]
-_Numbers = Annotated[list[Number], _form("list")]
-_NamedNumbers = Annotated[dict[str, Number], _form("mapping")]
-Row = Annotated[_Numbers | _NamedNumbers, _one_form("Give a list of numbers, or a mapping name: number.")]
-Law = Annotated[
+_Numbers = Annotated[list[NumberText], _form("list")]
+_NamedNumbers = Annotated[dict[str, NumberText], _form("mapping")]
+RowForm = Annotated[_Numbers | _NamedNumbers, _one_form("Give a list of numbers, or a mapping name: number.")]
+LawForm = Annotated[
     _Uniform | _Numbers | _NamedNumbers,
     _one_form("Give uniform, a list of probabilities, or a mapping name: probability."),
 ]
 Matrix = Annotated[
-    Annotated[list[Law], _form("list")] | Annotated[dict[str, Law], _form("mapping")],
+    Annotated[list[LawForm], _form("list")] | Annotated[dict[str, LawForm], _form("mapping")],
     _one_form("Give a row of probabilities for each hypothesis."),
 ]
 Matrices = Annotated[
@@ -77,29 +78,29 @@ class _Closed(TypedDict):
     pass
 
 
-_GridKeys = TypedDict("_GridKeys", {"from": Number, "to": Number, "points": Number})
+_GridKeys = TypedDict("_GridKeys", {"from": NumberText, "to": NumberText, "points": NumberText})
 
 
-class Grid(_Closed, _GridKeys):
+class GridForm(_Closed, _GridKeys):
     """Evenly spaced numbers, both ends included."""
 
 
 Labels = Annotated[
-    Annotated[list[Name], _form("list")] | Annotated[Grid, _form("mapping")],
+    Annotated[list[Name], _form("list")] | Annotated[GridForm, _form("mapping")],
     _one_form("Give a list of names or numbers, or a grid such as {from: 0, to: 1, points: 11}."),
 ]
 
 
 class Counts(_Closed):
-    counts: Annotated[Row, _about("How often each outcome was seen; they are normalised.")]
+    counts: Annotated[RowForm, _about("How often each outcome was seen; they are normalised.")]
 
 
 class DataFormula(_Closed):
-    formula: Annotated[Number, _about("The weight of outcome z; the weights are normalised.")]
+    formula: Annotated[NumberText, _about("The weight of outcome z; the weights are normalised.")]
 
 
 class LossFormula(_Closed):
-    formula: Annotated[Number, _about("The loss of hypothesis w on outcome z.")]
+    formula: Annotated[NumberText, _about("The loss of hypothesis w on outcome z.")]
 
 
 class LossFile(_Closed, total=False):
@@ -108,7 +109,7 @@ class LossFile(_Closed, total=False):
     header: Annotated[Switch, _about("Whether the first row holds names; by default judged from the table.")]
 
 
-Data = Annotated[
+DataForm = Annotated[
     _Uniform
     | _Numbers
     | _NamedNumbers
@@ -120,9 +121,9 @@ Data = Annotated[
         _reserved_name,
     ),
 ]
-Loss = Annotated[
-    Annotated[list[Row], _form("list")]
-    | Annotated[dict[str, Row], _form("mapping")]
+LossForm = Annotated[
+    Annotated[list[RowForm], _form("list")]
+    | Annotated[dict[str, RowForm], _form("mapping")]
     | Annotated[LossFormula, _form("formula")]
     | Annotated[LossFile, _form("file")],
     _one_form(
@@ -133,122 +134,130 @@ Loss = Annotated[
 ]
 
 
-class Thresholds(_Closed, total=False):
+class ThresholdsForm(_Closed, total=False):
     kind: Required[Literal["thresholds"]]
-    points: Required[Annotated[Number, _about("x is uniform on 1…points, and its label is x > points/2.")]]
-    noise: Annotated[Number, _about("The probability that a label is flipped; by default 0.")]
+    points: Required[
+        Annotated[NumberText, _about("x is uniform on 1…points, and its label is x > points/2.")]
+    ]
+    noise: Annotated[NumberText, _about("The probability that a label is flipped; by default 0.")]
 
 
-class ModelSelection(_Closed):
+class ModelSelectionForm(_Closed):
     kind: Literal["model-selection"]
-    error_rates: Annotated[Row, _about("A hypothesis per rate, with independent 0-1 losses.")]
+    error_rates: Annotated[RowForm, _about("A hypothesis per rate, with independent 0-1 losses.")]
 
 
-Family = Annotated[
-    Annotated[Thresholds, _form("thresholds")] | Annotated[ModelSelection, _form("model-selection")],
+FamilyForm = Annotated[
+    Annotated[ThresholdsForm, _form("thresholds")] | Annotated[ModelSelectionForm, _form("model-selection")],
     _one_form("Give a mapping whose kind is thresholds or model-selection.", _kind),
 ]
 
 
-class Gibbs(_Closed, total=False):
+class GibbsForm(_Closed, total=False):
     kind: Required[Literal["gibbs"]]
-    temperature: Annotated[Number, _about("λ in P(w|s) ∝ prior(w) exp(−mean loss/λ).")]
-    inverse_temperature: Annotated[Number, _about("1/λ, in place of temperature.")]
-    prior: Law
+    temperature: Annotated[NumberText, _about("λ in P(w|s) ∝ prior(w) exp(−mean loss/λ).")]
+    inverse_temperature: Annotated[NumberText, _about("1/λ, in place of temperature.")]
+    prior: LawForm
 
 
-class ERM(_Closed, total=False):
+class ERMForm(_Closed, total=False):
     kind: Required[Literal["erm"]]
     ties: Literal["uniform", "first"]
-    noise: Annotated[Number, _about("The probability of a uniform hypothesis instead; by default 0.")]
+    noise: Annotated[NumberText, _about("The probability of a uniform hypothesis instead; by default 0.")]
 
 
-class Constant(_Closed, total=False):
+class ConstantForm(_Closed, total=False):
     kind: Required[Literal["constant"]]
-    distribution: Law
+    distribution: LawForm
 
 
 class KernelRow(_Closed, total=False):
     dataset: Annotated[list[Name], _about("Outcomes' names in order, or positions where they have none.")]
-    counts: Annotated[Row, _about("How often each outcome occurs, in place of dataset.")]
-    posterior: Required[Law]
+    counts: Annotated[RowForm, _about("How often each outcome occurs, in place of dataset.")]
+    posterior: Required[LawForm]
 
 
-class Kernel(_Closed):
+class KernelForm(_Closed):
     kind: Literal["kernel"]
     rows: Annotated[list[KernelRow], _about("A row for every possible dataset.")]
 
 
-class Online(_Closed, total=False):
+class OnlineForm(_Closed, total=False):
     kind: Required[Literal["online"]]
-    start: Law
+    start: LawForm
     transitions: Required[Annotated[Matrices, _about("Per outcome, the next hypothesis's law after each.")]]
 
 
-class SGD(_Closed, total=False):
+class SGDForm(_Closed, total=False):
     kind: Required[Literal["sgd"]]
-    start: Required[Number]
-    update: Required[Annotated[Number, _about("The next w, as a formula in w, z and the step t.")]]
-    noise: Annotated[Number, _about("The standard deviation of a Gaussian added to each step; by default 0.")]
+    start: Required[NumberText]
+    update: Required[Annotated[NumberText, _about("The next w, as a formula in w, z and the step t.")]]
+    noise: Annotated[
+        NumberText, _about("The standard deviation of a Gaussian added to each step; by default 0.")
+    ]
 
 
-class Python(_Closed, total=False):
+class PythonForm(_Closed, total=False):
     kind: Required[Literal["python"]]
     callable: Required[Annotated[str, _about("file.py:function; it runs only with --allow-code.")]]
     depends_on: Annotated[Literal["order", "counts", "risks"], _about("What it reads; by default order.")]
 
 
-Algorithm = Annotated[
+AlgorithmForm = Annotated[
     Annotated[Literal["erm", "constant"], _form("text")]
-    | Annotated[Gibbs, _form("gibbs")]
-    | Annotated[ERM, _form("erm")]
-    | Annotated[Constant, _form("constant")]
-    | Annotated[Kernel, _form("kernel")]
-    | Annotated[Online, _form("online")]
-    | Annotated[SGD, _form("sgd")]
-    | Annotated[Python, _form("python")],
+    | Annotated[GibbsForm, _form("gibbs")]
+    | Annotated[ERMForm, _form("erm")]
+    | Annotated[ConstantForm, _form("constant")]
+    | Annotated[KernelForm, _form("kernel")]
+    | Annotated[OnlineForm, _form("online")]
+    | Annotated[SGDForm, _form("sgd")]
+    | Annotated[PythonForm, _form("python")],
     _one_form("Give a mapping whose kind is gibbs, erm, constant, kernel, online, sgd or python.", _kind),
 ]
 
 
 class OwnBound(_Closed, total=False):
     scenario: Required[Scenario]
-    formula: Required[Annotated[Number, _about("In n, sigma, delta, m, alpha and the information measures.")]]
+    formula: Required[
+        Annotated[NumberText, _about("In n, sigma, delta, m, alpha and the information measures.")]
+    ]
     increasing: Annotated[Switch, _about("Whether it never falls as a measure grows.")]
 
 
-class Spec(_Closed, total=False):
+class SpecForm(_Closed, total=False):
     """A learning problem for genbound. Wherever a number stands, a formula may."""
 
     version: Annotated[str, WithJsonSchema({"const": 1})]
     name: Annotated[Name, _about("By default the file's name.")]
-    n: Annotated[Number, _about("The number of samples.")]
-    delta: Annotated[Number, _about("The probability with which a bound may fail; by default 0.05.")]
-    sigma: Annotated[Number, _about("The sub-Gaussian constant: auto (the least valid), range or a number.")]
-    m: Annotated[Number, _about("The order of the moments, at least 1; by default each bound's best.")]
-    alpha: Annotated[Number, _about("The order of α-mutual information, above 1; by default the best.")]
-    parameters: Annotated[dict[str, Number], _about("Names for numbers, for use in formulas.")]
+    n: Annotated[NumberText, _about("The number of samples.")]
+    delta: Annotated[NumberText, _about("The probability with which a bound may fail; by default 0.05.")]
+    sigma: Annotated[
+        NumberText, _about("The sub-Gaussian constant: auto (the least valid), range or a number.")
+    ]
+    m: Annotated[NumberText, _about("The order of the moments, at least 1; by default each bound's best.")]
+    alpha: Annotated[NumberText, _about("The order of α-mutual information, above 1; by default the best.")]
+    parameters: Annotated[dict[str, NumberText], _about("Names for numbers, for use in formulas.")]
     outcomes: Annotated[Labels, _about("The outcomes' names; numbers are the z of formulas.")]
     hypotheses: Annotated[Labels, _about("The hypotheses' names; numbers are the w of formulas.")]
-    data: Annotated[Data, _about("The outcomes' probabilities.")]
-    loss: Annotated[Loss, _about("A row per hypothesis and a column per outcome.")]
-    problem: Annotated[Family, _about("A ready-made problem, in place of data and loss.")]
-    algorithm: Required[Annotated[Algorithm, _about("How a hypothesis is chosen from the dataset.")]]
-    check: Annotated[dict[str, Number], _about("Limits for genbound check, by the name of a figure.")]
+    data: Annotated[DataForm, _about("The outcomes' probabilities.")]
+    loss: Annotated[LossForm, _about("A row per hypothesis and a column per outcome.")]
+    problem: Annotated[FamilyForm, _about("A ready-made problem, in place of data and loss.")]
+    algorithm: Required[Annotated[AlgorithmForm, _about("How a hypothesis is chosen from the dataset.")]]
+    check: Annotated[dict[str, NumberText], _about("Limits for genbound check, by the name of a figure.")]
     bounds: Annotated[dict[str, OwnBound], _about("Bounds of your own, by name.")]
 
 
 KINDS: dict[str, dict[str, type]] = {
     "algorithm": {
-        "gibbs": Gibbs,
-        "erm": ERM,
-        "constant": Constant,
-        "kernel": Kernel,
-        "online": Online,
-        "sgd": SGD,
-        "python": Python,
+        "gibbs": GibbsForm,
+        "erm": ERMForm,
+        "constant": ConstantForm,
+        "kernel": KernelForm,
+        "online": OnlineForm,
+        "sgd": SGDForm,
+        "python": PythonForm,
     },
-    "problem": {"thresholds": Thresholds, "model-selection": ModelSelection},
+    "problem": {"thresholds": ThresholdsForm, "model-selection": ModelSelectionForm},
 }
 RESERVED_FORMS: dict[str, dict[str, type]] = {
     "data": {"counts": Counts, "formula": DataFormula},
@@ -257,8 +266,8 @@ RESERVED_FORMS: dict[str, dict[str, type]] = {
 
 
 @cache
-def validator() -> TypeAdapter[Spec]:
-    return TypeAdapter(Spec)
+def validator() -> TypeAdapter[SpecForm]:
+    return TypeAdapter(SpecForm)
 
 
 def json_schema() -> dict[str, Any]:

@@ -9,7 +9,7 @@ from genbound.formula import shortened
 from genbound.spec.faults import each
 from genbound.spec.limits import MAX_NESTING
 from genbound.spec.reading.document import read_document
-from genbound.spec.reading.tree import Keyed, Listed, Path, Tree, first_step, position_in
+from genbound.spec.reading.tree import Keyed, KeyPath, Listed, Tree, first_step, position_in
 from genbound.spec.schema import model
 from genbound.spec.schema.spelling import keys_of, known_keys, respelt_tree, spelt, spelt_word, takes_default
 
@@ -50,7 +50,7 @@ def apply_overrides(tree: Keyed, overrides: Mapping[str, object]) -> Overridden:
 
 
 def _precedence(key: str) -> tuple[bool, bool, int]:
-    is_section = spelt(key, keys_of(model.Spec)) in keys_of(model.Spec)
+    is_section = spelt(key, keys_of(model.SpecForm)) in keys_of(model.SpecForm)
     return not is_section, not key.lower().endswith("kind"), key.count(".")
 
 
@@ -61,7 +61,7 @@ def _section(tree: Keyed, name: str) -> Keyed:
 
 def _in_full(key: str, tree: Keyed) -> str:
     """A bare name stands for a key of the spec, else a parameter, else a key of the algorithm or problem."""
-    sections, parameters = keys_of(model.Spec), _section(tree, "parameters")
+    sections, parameters = keys_of(model.SpecForm), _section(tree, "parameters")
     if "." in key or key in sections:
         return key
     if key in parameters:
@@ -106,7 +106,7 @@ def _as_tree(value: object, depth: int) -> Tree:
     raise InputError(f"{value!r} cannot stand in a spec", "Give a number, text, a list or a mapping.")
 
 
-def _set(tree: Tree, path: Path, key: str, value: Tree) -> tuple[Tree, Path]:
+def _set(tree: Tree, path: KeyPath, key: str, value: Tree) -> tuple[Tree, KeyPath]:
     """A copy of `tree`, which stands at `path`, with its dotted `key` set; and the path to what was set."""
     if not key:
         faults: list[Fault] = []
@@ -127,7 +127,7 @@ def _set(tree: Tree, path: Path, key: str, value: Tree) -> tuple[Tree, Path]:
     raise InputError(f"{'.'.join(path)} has no {shortened(step)}", f"Set the whole of it{positions}.")
 
 
-def _set_in_mapping(mapping: Keyed, path: Path, key: str, value: Tree) -> tuple[Keyed, Path]:
+def _set_in_mapping(mapping: Keyed, path: KeyPath, key: str, value: Tree) -> tuple[Keyed, KeyPath]:
     step, rest = first_step(mapping, key)
     if path in (("data",), ("loss",)) and step in model.RESERVED_NAMES and step not in mapping:
         mapping = Keyed()

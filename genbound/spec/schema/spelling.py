@@ -7,7 +7,7 @@ from functools import cache
 from genbound.errors import Fault
 from genbound.results.report import SCENARIOS
 from genbound.spec.reading.document import Document
-from genbound.spec.reading.tree import Keyed, Listed, Path, Tree
+from genbound.spec.reading.tree import Keyed, KeyPath, Listed, Tree
 from genbound.spec.schema import model
 
 _SYNONYMS = {
@@ -20,7 +20,7 @@ _SYNONYMS = {
     **dict.fromkeys(("no", "off"), "false"),
 }
 _NULLS = ("null", "Null", "NULL", "~")
-_WORDS: dict[str, tuple[str, ...]] = {
+WORDS: dict[str, tuple[str, ...]] = {
     "kind": tuple(kind for kinds in model.KINDS.values() for kind in kinds),
     "sigma": ("auto", "range"),
     "ties": ("uniform", "first"),
@@ -51,18 +51,18 @@ def keys_of(*shapes: type) -> tuple[str, ...]:
     return tuple(dict.fromkeys(key for shape in shapes for key in shape.__annotations__))
 
 
-def known_keys(path: Path, mapping: Keyed) -> tuple[str, ...] | None:
+def known_keys(path: KeyPath, mapping: Keyed) -> tuple[str, ...] | None:
     """The keys that the mapping at `path` may have, or None where they are the user's names."""
     match path:
         case ():
-            return keys_of(model.Spec)
+            return keys_of(model.SpecForm)
         case ("algorithm" | "problem" as section,):
             kinds, kind = model.KINDS[section], mapping.get("kind")
             return (
                 keys_of(kinds[kind]) if isinstance(kind, str) and kind in kinds else keys_of(*kinds.values())
             )
         case ("outcomes" | "hypotheses",):
-            return keys_of(model.Grid)
+            return keys_of(model.GridForm)
         case ("algorithm", "rows", _):
             return keys_of(model.KernelRow)
         case ("bounds", _):
@@ -76,7 +76,7 @@ def known_keys(path: Path, mapping: Keyed) -> tuple[str, ...] | None:
     return None
 
 
-def takes_default(path: Path, key: str, value: Tree, known: tuple[str, ...] | None) -> bool:
+def takes_default(path: KeyPath, key: str, value: Tree, known: tuple[str, ...] | None) -> bool:
     """Whether `key: value` is as good as absent from the mapping at `path`, whose keys are `known`.
 
     An empty limit under `check` is not, or a gate would pass on a template that was never filled in. An empty
@@ -88,14 +88,13 @@ def takes_default(path: Path, key: str, value: Tree, known: tuple[str, ...] | No
 
 
 def respell(document: Document, source: str) -> Document:
-    faults = list(document.faults)
-    tree = respelt_tree(document.tree, (), faults, source)
-    garbled = (key.partition(".")[0] for key in document.garbled)
-    sections = tuple(spelt(section, keys_of(model.Spec)) for section in garbled)
-    return replace(document, tree=tree, faults=tuple(faults), garbled=sections)
+    tree = respelt_tree(document.tree, (), document.faults, source)
+    return replace(
+        document, tree=tree, garbled={spelt(key, keys_of(model.SpecForm)) for key in document.garbled}
+    )
 
 
-def respelt_tree(tree: Tree, path: Path, faults: list[Fault], source: str) -> Tree:
+def respelt_tree(tree: Tree, path: KeyPath, faults: list[Fault], source: str) -> Tree:
     """A copy of the tree at `path` in the model's spelling. Keys that then collide are added to `faults`."""
     if isinstance(tree, Listed) and path == ("algorithm", "rows"):
         rows = tree.copy()
@@ -124,4 +123,4 @@ def respelt_tree(tree: Tree, path: Path, faults: list[Fault], source: str) -> Tr
 
 
 def spelt_word(key: str, value: str) -> str:
-    return spelt(value, _WORDS[key]) if key in _WORDS else value
+    return spelt(value, WORDS[key]) if key in WORDS else value

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, cast
 
 from pydantic import ValidationError
 
-from genbound.errors import Fault, InputError, suggestion
+from genbound.errors import Fault, InputError, nearest, suggestion
 from genbound.formula import shortened
 from genbound.spec.limits import MAX_FAULTS
-from genbound.spec.reading.tree import Keyed, Listed, Path, Tree
+from genbound.spec.reading.tree import Keyed, KeyPath, Listed, Tree
 from genbound.spec.schema import model
-from genbound.spec.schema.spelling import known_keys
+from genbound.spec.schema.spelling import WORDS, known_keys
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -25,15 +25,15 @@ _EXPECTED = {
 
 @dataclass(frozen=True)
 class Validated:
-    spec: model.Spec
+    spec: model.SpecForm
     """Without its broken sections."""
     broken: frozenset[str]
     faults: tuple[Fault, ...]
     misspelt: frozenset[str]
-    """The dotted keys that unknown ones probably stand for, so that their absence is no second fault."""
+    """The absent dotted keys that unknown ones probably stand for. Their absence is no second fault."""
 
 
-def validate(tree: Keyed, garbled: tuple[str, ...]) -> Validated:
+def validate(tree: Keyed, garbled: set[str]) -> Validated:
     _check_version(tree.get("version", "1"))
     errors: list[ErrorDetails] = []
     try:
@@ -44,19 +44,20 @@ def validate(tree: Keyed, garbled: tuple[str, ...]) -> Validated:
     for error in errors:
         if (section := str(error["loc"][0])) in garbled:
             continue
+        is_unknown = error["type"] == "extra_forbidden"
         # Beside an unknown key the rest can still be checked, unless that key leaves the form in doubt.
-        if error["type"] != "extra_forbidden" or section in model.RESERVED_FORMS:
+        if not is_unknown or section in model.RESERVED_FORMS:
             broken.add(section)
         if len(faults) > MAX_FAULTS:
             continue
         path = tuple(str(step) for step in error["loc"] if not str(step).startswith(model.FORM_MARK))
-        faults.append(_unknown_key(tree, path) if error["type"] == "extra_forbidden" else _fault(error, path))
-        if error["type"] == "extra_forbidden" and (meant := re.match(r"Did you mean (\w+)", faults[-1].cure)):
-            misspelt.add(".".join((*path[:-1], meant[1])))
-            if len(path) == 1 and meant[1] not in tree:
-                broken.add(meant[1])
+        fault, meant = _unknown_key(tree, path) if is_unknown else (_fault(error, path), None)
+        faults.append(fault)
+        if meant:
+            misspelt.add(".".join((*path[:-1], meant)))
+    broken |= {key for key in misspelt if "." not in key}
     sound = {key: value for key, value in tree.items() if key not in broken}
-    return Validated(cast(model.Spec, sound), frozenset(broken), tuple(faults), frozenset(misspelt))
+    return Validated(cast(model.SpecForm, sound), frozenset(broken), tuple(faults), frozenset(misspelt))
 
 
 def _check_version(version: Tree) -> None:
@@ -66,11 +67,13 @@ def _check_version(version: Tree) -> None:
         raise InputError(f"this genbound reads version 1, not {_described(version)}", cure, "version")
 
 
-def _unknown_key(tree: Tree, path: Path) -> Fault:
+def _unknown_key(tree: Tree, path: KeyPath) -> tuple[Fault, str | None]:
+    """With the absent key that it is probably a slip for."""
     for step in path[:-1]:
         tree = tree[int(step)] if isinstance(tree, Listed) else cast(Keyed, tree)[step]
     mapping, key = cast(Keyed, tree), path[-1]
-    cure = suggestion(key, known_keys(path[:-1], mapping) or ())
+    known = known_keys(path[:-1], mapping) or ()
+    cure, meant = suggestion(key, known), nearest(key, known)
     if ":" in key:
         cure = "Put a space after the colon."
     elif key[:1].isdigit() and not mapping[key]:
@@ -79,18 +82,17 @@ def _unknown_key(tree: Tree, path: Path) -> Fault:
         cure = "Indent it under the key that it belongs to, such as algorithm."
     elif path[:-1] in (("data",), ("loss",)):
         cure = f"{cure} The names counts, formula and file are reserved."
-    return Fault("this key is not known here", cure, ".".join(path))
+    return Fault("this key is not known here", cure, ".".join(path)), None if meant in mapping else meant
 
 
-def _fault(error: "ErrorDetails", path: Path) -> Fault:
+def _fault(error: "ErrorDetails", path: KeyPath) -> Fault:
     key, value = ".".join(path), error["input"]
     if error["type"] == "missing":
         cure = "Add one, as in algorithm: erm." if key == "algorithm" else "Add it; it has no default."
-        return Fault("this key is missing", cure, key)
+        return Fault("this key is missing or empty", cure, key)
     if error["type"] == "literal_error":
-        words = re.findall("'(.*?)'", error["ctx"]["expected"])
-        cure = suggestion(value, words) if isinstance(value, str) else f"Choose from {', '.join(words)}."
-        if words == ["uniform"]:
+        cure = suggestion(str(value), WORDS[path[-1]]) if path[-1] in WORDS else f"{error['msg']}."
+        if error["loc"][-1] == model.FORM_MARK + "text":
             cure = "Give uniform, or probabilities in brackets, such as [0.2, 0.8]."
         return Fault(f"{_described(value)} is not a choice here", cure, key)
     if key in model.KINDS and isinstance(value, dict) and isinstance(kind := value.get("kind", ""), str):
