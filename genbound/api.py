@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 from genbound.analysis import Analysis, References, Request
 from genbound.bounds import Bound
 from genbound.bounds.registry import Registry
-from genbound.problems.finite import Problem
+from genbound.problems.protocol import LearningProblem
 from genbound.results.report import Report
 from genbound.settings import Settings
 from genbound.spec import Resolved, Spec
 
 
 def analyze(
-    problem: Problem | Spec | Resolved,
+    problem: LearningProblem | Spec | Resolved,
     *,
     bounds: Iterable[str | Bound] | None = None,
     delta: float | None = None,
@@ -39,10 +39,11 @@ def analyze(
     A plugin that cannot be loaded is a warning, and a bound whose formula fails is null with the reason.
     """
     resolved = problem.resolve() if isinstance(problem, Spec) else problem
-    if isinstance(resolved, Problem):
-        subject, settings, registry = resolved, Settings(), Registry()
-    else:
+    subject: LearningProblem
+    if isinstance(resolved, Resolved):
         subject, settings, registry = resolved.problem, resolved.settings, Registry(resolved.bounds)
+    else:
+        subject, settings, registry = resolved, Settings(), Registry()
     settings = replace(
         settings,
         delta=settings.delta if delta is None else delta,
@@ -62,4 +63,4 @@ def analyze(
     for reason in registry.failures.values():
         warnings.warn(reason, stacklevel=2)
     references = References(beta, reference, reference_temperature, reference_prior) if identities else None
-    return Analysis(subject, settings).report(Request.whole(chosen, references))
+    return Analysis(subject, settings).report(Request.whole(chosen, references, by_name=bounds is not None))

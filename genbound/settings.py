@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from genbound.errors import InputError, suggestion
 
-ENGINES = ("auto", "sequences", "types", "typical", "sampling")
+ENGINES = ("auto", "sequences", "types", "typical", "recursion", "sampling")
 SMALLEST_DELTA = 1e-100
 MAX_SAMPLES = 10**9
 MAX_WORKERS = 256

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from genbound.bounds import BUILT_IN
-from genbound.measures.names import INFORMATION, OFFERED
+from genbound.measures import READABLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,7 +57,7 @@ def test_the_plugin_example_is_a_bound_that_holds():
 
 def test_every_bound_and_measure_is_documented():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    assert [name for name in (*BUILT_IN, *INFORMATION, *OFFERED) if f"`{name}`" not in text] == []
+    assert [name for name in (*BUILT_IN, *READABLE) if f"`{name}`" not in text] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from genbound.errors import InputError
 from genbound.numerics import Floats, Integers
 from genbound.numerics.logspace import log_of
-from genbound.problems.finite import Algorithm, Datasets, Dependence, Posterior, Problem, distribution
+from genbound.problems.arrays import distribution
+from genbound.problems.finite import Algorithm, Datasets, Dependence, Posterior, Problem
 
 _KEY = "algorithm.callable"
 # Users' functions need not be safe to call from two threads at once.

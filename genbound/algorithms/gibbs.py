@@ -23,6 +23,7 @@ _LONGEST_TABLE = 1 << 17
 
 class Gibbs(Algorithm):
     depends_on = "risks"
+    temperature: float
 
     def __init__(self, temperature: float, prior: ArrayLike | None = None) -> None:
         if not temperature >= COLDEST:

@@ -11,7 +11,8 @@ from genbound.algorithms.laws import check_size
 from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
-from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach, distribution
+from genbound.problems.arrays import distribution
+from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
 
 _KEY = "algorithm.rows"
 

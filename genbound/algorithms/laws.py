@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from genbound.errors import InputError
 from genbound.numerics import Floats
-from genbound.problems.finite import Problem, distribution
+from genbound.problems.arrays import distribution
+from genbound.problems.finite import Problem
 
 
 def optional_law(values: ArrayLike | None, key: str) -> Floats | None:

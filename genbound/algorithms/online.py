@@ -7,7 +7,8 @@ from genbound.algorithms.stepwise import Stepwise
 from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
-from genbound.problems.finite import Problem, distribution
+from genbound.problems.arrays import distribution
+from genbound.problems.finite import Problem
 
 
 class Online(Stepwise):

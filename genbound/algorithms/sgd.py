@@ -10,7 +10,8 @@ from genbound.algorithms.stepwise import Stepwise
 from genbound.errors import InputError
 from genbound.numerics import TIE, Floats
 from genbound.numerics.logspace import log_normalised, log_of
-from genbound.problems.finite import Problem, numbers
+from genbound.problems.arrays import numbers
+from genbound.problems.finite import Problem
 
 MAX_TRANSITION_CELLS = 5_000_000
 _FARTHEST = 1e120

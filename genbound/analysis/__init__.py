@@ -1,20 +1,24 @@
-"""Gathers what is wanted, runs an engine once, and evaluates the bounds into a Report."""
+"""Gathers what is wanted, puts it to the engines, and evaluates the bounds into a Report."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from genbound.analysis.evaluation import Evaluation, shown_orders
-from genbound.analysis.observation import Dataset, Observer
+from genbound.analysis.evaluation import Evaluation
 from genbound.bounds import Bound
-from genbound.engines.blocks.plans.catalogue import Question
-from genbound.engines.choice import choose_engine
+from genbound.bounds.calling import shown_orders
+from genbound.engines.budgets import Budgets
+from genbound.engines.chain import Chain
+from genbound.engines.choice import chain_for
 from genbound.engines.engine import Progress
+from genbound.errors import InputError
 from genbound.identities.expressions import Identities, References
-from genbound.measures.names import EXACT, INFORMATION, TRUTHS, Measure
-from genbound.problems.finite import Problem
-from genbound.problems.subgaussian import sigma_of
-from genbound.results.report import Figure, Method, Report
+from genbound.measures import EXACT, INFORMATION, MEASURES, TRUTHS
+from genbound.measures.answers import Answers, Refused
+from genbound.measures.information import DENSITY, DIVERGENCE
+from genbound.measures.questions import Dataset, DensityTail, Question, Value
+from genbound.problems.protocol import LearningProblem
+from genbound.results.report import DensityLaw, Method, Observation, Report
 from genbound.settings import Settings
 
 __all__ = ["Analysis", "Dataset", "References", "Request"]
@@ -31,23 +35,27 @@ class Request:
     """Asks for the identities."""
     dataset: Dataset | None = None
     density_law: bool = False
+    by_name: bool = False
+    """Whether the user named the bounds, which lets a dear measure take more work."""
 
     @classmethod
-    def whole(cls, bounds: Sequence[Bound] = (), references: References | None = None) -> "Request":
-        return cls(bounds, EXACT, INFORMATION, references)
+    def whole(
+        cls, bounds: Sequence[Bound] = (), references: References | None = None, *, by_name: bool = False
+    ) -> "Request":
+        return cls(bounds, EXACT, INFORMATION, references, by_name=by_name)
 
 
 class Analysis:
-    """One problem on one engine. What does not depend on δ, m or α is computed once for all its reports."""
+    """One problem on one chain of engines. What does not depend on δ, m or α is computed once."""
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
+    def __init__(self, problem: LearningProblem, settings: Settings, chain: Chain | None = None) -> None:
         self._problem, self._settings = problem, settings
-        self._sigma = sigma_of(problem)
-        self._engine = choose_engine(problem, settings)
+        self._chain = chain or chain_for(problem, settings, Budgets())
 
-    @property
-    def method(self) -> Method:
-        return self._engine.method
+    def plan(self, request: Request) -> Method:
+        """How the request would be computed. It visits no dataset."""
+        draft = _Draft(self._problem, self._settings, request)
+        return self._chain.method(draft.questions, draft.named)
 
     def report(self, request: Request, progress: Progress = lambda _: None) -> Report:
         return self.reports([(self._settings, request)], progress)[0]
@@ -56,56 +64,96 @@ class Analysis:
         self, jobs: Sequence[tuple[Settings, Request]], progress: Progress = lambda _: None
     ) -> list[Report]:
         """Several reports from the same passes. Of each job's settings, only δ, m and α are read."""
-        drafts = [_Draft(self._problem, self._sigma, *job) for job in jobs]
-        answers = self._ask([question for draft in drafts for question in draft.questions()], progress)
-        evaluations = [evaluation for draft in drafts for evaluation in draft.evaluations]
-        answers |= self._ask([q for each in evaluations for q in each.follow_up(answers)], progress)
-        return [draft.report(answers, self.method) for draft in drafts]
-
-    def _ask(self, questions: list[Question], progress: Progress) -> dict[Question, Any]:
-        return self._engine.answer(list(dict.fromkeys(questions)), progress)
+        drafts = [_Draft(self._problem, *job) for job in jobs]
+        named = {question for draft in drafts for question in draft.named}
+        answers = self._chain.answer([q for draft in drafts for q in draft.questions], progress, named)
+        for draft in drafts:
+            draft.questions += filter(None, (each.follow_up(answers) for each in draft.evaluations))
+        follow_ups = [q for draft in drafts for q in draft.questions if q not in answers]
+        answers.update(self._chain.answer(follow_ups, progress))
+        return [draft.report(answers, self._chain.method(draft.questions, named)) for draft in drafts]
 
 
 class _Draft:
-    def __init__(self, problem: Problem, sigma: float, settings: Settings, request: Request) -> None:
-        self._problem, self._sigma, self._delta = problem, sigma, settings.delta
+    """The questions behind one report, the error's first, and the report from their answers."""
+
+    def __init__(self, problem: LearningProblem, settings: Settings, request: Request) -> None:
+        self._problem, self._delta, self._dataset = problem, settings.delta, request.dataset
         self._orders = shown_orders(settings)
-        self.evaluations = [Evaluation(bound, problem, sigma, settings) for bound in request.bounds]
+        self.evaluations = [Evaluation(bound, problem, settings) for bound in request.bounds]
         wanted = {*request.exact, *request.information}
-        wanted |= {name for bound in request.bounds for name in (*bound.needs, TRUTHS[bound.scenario])}
+        wanted |= {name for bound in request.bounds for name in (*bound.needs, TRUTHS[bound.scenario].name)}
         self._exact, self._information = (
-            {name: Measure.at(name, delta=self._delta, **self._orders) for name in names if name in wanted}
+            {
+                name: Value.at(MEASURES[name], delta=self._delta, **self._orders)
+                for name in names
+                if name in wanted
+            }
             for names in (EXACT, INFORMATION)
         )
         self._identities = Identities(problem, request.references) if request.references else None
-        self._observer = Observer(problem, request.dataset) if request.dataset else None
-        self._law = [Measure("density_law", self._delta)] * request.density_law
+        self._tail = DensityTail(self._delta) if request.density_law else None
+        of_bounds = [question for evaluation in self.evaluations for question in evaluation.questions]
+        self.named = of_bounds if request.by_name else []
+        self.questions: list[Question[Any]] = [
+            *self._exact.values(),
+            *self._information.values(),
+            *of_bounds,
+            *(self._identities.questions if self._identities else ()),
+            *(question for question in (self._dataset, self._tail) if question),
+        ]
 
-    def questions(self) -> list[Question]:
-        parts = [*self.evaluations, self._identities, self._observer]
-        own = [*self._exact.values(), *self._information.values(), *self._law]
-        return [*own, *(question for part in parts if part for question in part.questions)]
-
-    def report(self, answers: dict[Question, Any], method: Method) -> Report:
-        def figures(measures: dict[str, Measure]) -> dict[str, Figure]:
-            return {name: answers[measure].or_null() for name, measure in measures.items()}
-
+    def report(self, answers: Answers, method: Method) -> Report:
         problem = self._problem
-        observed = self._observer.observe(answers, self.evaluations) if self._observer else None
         return Report(
             name=problem.name,
             algorithm=problem.algorithm.describe(),
             n=problem.n,
             delta=self._delta,
-            sigma=self._sigma,
+            sigma=problem.constants.sigma,
             sigma_rule=problem.sigma if isinstance(problem.sigma, str) else "given",
             m=self._orders["m"],
             alpha=self._orders["alpha"],
             method=method,
-            exact=figures(self._exact),
-            information=figures(self._information),
+            exact={name: answers.figure(value).or_null() for name, value in self._exact.items()},
+            information={name: answers.figure(value).or_null() for name, value in self._information.items()},
             bounds={evaluation.bound.name: evaluation.result(answers) for evaluation in self.evaluations},
             identities=self._identities.evaluate(answers) if self._identities else {},
-            dataset=observed,
-            density_law=answers[self._law[0]] if self._law else None,
+            dataset=self._observation(answers, self._dataset) if self._dataset else None,
+            density_law=_density_law(answers, self._tail) if self._tail else None,
         )
+
+    def _observation(self, answers: Answers, dataset: Dataset) -> Observation:
+        try:
+            seen = answers[dataset]
+        except Refused as reason:
+            raise InputError(f"one dataset cannot be shown: {reason}", key="--dataset") from None
+        dependent = {each.bound.name: each for each in self.evaluations if each.bound.data_dependent}
+        return Observation(
+            seen.counts,
+            seen.hypotheses,
+            seen.posterior,
+            seen.gaps,
+            seen.mean_gap,
+            seen.of_dataset[DIVERGENCE.name],
+            tuple(cell[DENSITY.name] for cell in seen.of_cells),
+            {
+                name: each.at(answers, seen.of_dataset)
+                for name, each in dependent.items()
+                if each.bound.scenario == "pac-bayes"
+            },
+            {
+                name: tuple(each.at(answers, cell) for cell in seen.of_cells)
+                for name, each in dependent.items()
+                if each.bound.scenario == "single-draw"
+            },
+        )
+
+
+def _density_law(answers: Answers, tail: DensityTail) -> DensityLaw:
+    try:
+        return answers[tail]
+    except Refused as reason:
+        raise InputError(
+            f"the law of the information density cannot be drawn: {reason}", key="--plot"
+        ) from None

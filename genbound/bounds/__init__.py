@@ -2,6 +2,5 @@
 
 from genbound.bounds.bound import Bound, Measures, NotApplicable
 from genbound.bounds.registry import BUILT_IN
-from genbound.measures.names import INFORMATION
 
-__all__ = ["BUILT_IN", "INFORMATION", "Bound", "Measures", "NotApplicable"]
+__all__ = ["BUILT_IN", "Bound", "Measures", "NotApplicable"]

@@ -1,5 +1,6 @@
 """What a bound is: a short formula over named measures. Built-in bounds and plugins are the same thing."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,8 +9,16 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from genbound.errors import InputError, suggestion
-from genbound.measures.names import OFFERED, POINTWISE
+from genbound.measures import MEASURES, READABLE
+from genbound.measures.measure import Measure
 from genbound.results.report import SCENARIOS, Scenario
+
+_SCENARIO_THAT_READS: dict[str, Scenario] = {"dataset": "pac-bayes", "cell": "single-draw"}
+_IF_INFINITE = {
+    "sigma": "the loss is not sub-Gaussian",
+    "loss_range": "the loss is not bounded",
+    "hypothesis_count": "there are infinitely many hypotheses",
+}
 
 
 class NotApplicable(Exception):
@@ -17,7 +26,10 @@ class NotApplicable(Exception):
 
 
 class Measures:
-    """What a formula may read: the problem's constants, and the measures that its bound `needs`."""
+    """What a formula may read: the problem's constants, and the measures that its bound `needs`.
+
+    Reading a constant that is infinite on this problem raises NotApplicable.
+    """
 
     n: int
     delta: float
@@ -29,12 +41,15 @@ class Measures:
 
     def __init__(self, values: Mapping[str, object]) -> None:
         vars(self).update(values)
+        for name in _IF_INFINITE:
+            if isinstance(value := values.get(name), float) and value == math.inf:
+                delattr(self, name)
 
     def radius(self, c: Any, n: int | None = None) -> Any:
         """sqrt(2σ²c/n) for a number or an array, with a negative c read as 0."""
-        if self.sigma == 0:
-            return np.zeros_like(c, dtype=np.float64)
-        return self.sigma * np.sqrt(2 * np.maximum(c, 0) / (self.n if n is None else n))
+        # A loss that never varies has no gap, even where c is infinite.
+        cost = np.maximum(c, 0) if np.all(self.sigma) else np.where(self.sigma, np.maximum(c, 0), 0.0)
+        return self.sigma * np.sqrt(2 * cost / (self.n if n is None else n))
 
     if TYPE_CHECKING:
 
@@ -43,6 +58,8 @@ class Measures:
     else:
 
         def __getattr__(self, name: str) -> Any:
+            if name in _IF_INFINITE:
+                raise NotApplicable(_IF_INFINITE[name])
             raise AttributeError(f"the formula reads {name}, which the bound's needs do not list")
 
 
@@ -52,7 +69,7 @@ class Bound:
     scenario: Scenario
     formula: Callable[[Measures], Any]
     needs: Sequence[str] = ()
-    """The measures that the formula reads. `density` or `divergence` makes the bound data-dependent."""
+    """The measures that the formula reads. One that varies with the data makes the bound data-dependent."""
     statement: str = ""
     assumptions: str = ""
     source: str = ""
@@ -76,12 +93,19 @@ class Bound:
         if isinstance(self.needs, str):
             raise InputError("needs is one string", f"Give a list: [{self.needs!r}].", key)
         for need in self.needs:
-            if need not in (*OFFERED, *POINTWISE):
-                raise InputError(f"there is no measure {need!r}", suggestion(need, OFFERED), key)
-            if POINTWISE.get(need, self.scenario) != self.scenario:
-                cure = f"Set the scenario to {POINTWISE[need]}."
+            if need not in READABLE:
+                raise InputError(f"there is no measure {need!r}", suggestion(need, READABLE), key)
+            if (
+                reader := _SCENARIO_THAT_READS.get(MEASURES[need].varies_over, self.scenario)
+            ) != self.scenario:
+                cure = f"Set the scenario to {reader}."
                 raise InputError(f"a bound for the scenario {self.scenario} cannot read {need}", cure, key)
 
     @property
+    def varying(self) -> tuple[Measure, ...]:
+        """The measures that it reads as arrays, since they vary with the data."""
+        return tuple(MEASURES[need] for need in self.needs if MEASURES[need].varies_over != "nothing")
+
+    @property
     def data_dependent(self) -> bool:
-        return any(need in POINTWISE for need in self.needs)
+        return bool(self.varying)

@@ -1,7 +1,8 @@
 """Single-draw bounds from the most that any dataset can reveal."""
 
 from functools import partial
-from math import log
+
+from numpy import log
 
 from genbound.bounds.bound import Bound
 from genbound.bounds.sources import HD, SUB_GAUSSIAN

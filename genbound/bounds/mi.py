@@ -1,7 +1,10 @@
 """Bounds from mutual information and its per-sample relatives."""
 
 from functools import partial
-from math import log, log1p, sqrt
+from typing import Any
+
+import numpy as np
+from numpy import log, log1p, sqrt
 
 from genbound.bounds.bound import Bound, Measures
 from genbound.bounds.sources import BOUNDED, HD, SUB_GAUSSIAN
@@ -10,14 +13,17 @@ from genbound.numerics.divergence import kl_inverse
 _bound = partial(Bound, family="mi", proved=True, increasing=True, assumptions=SUB_GAUSSIAN)
 
 
-def _binary_kl(a: Measures) -> float:
-    # q and 1 − q enter as two measures, each of which the bound grows with, so intervals are safe.
+def _binary_kl(a: Measures) -> Any:
+    """The further of the two p with kl(q‖p) equal to the information in one sample, in units of the loss.
+
+    q and 1 − q enter as two measures, each of which the bound grows with, so intervals are safe.
+    """
     q, rest = a.risk_above_least, a.risk_below_largest
     upward, downward = kl_inverse([q, rest], a.individual_mutual) - [1 - rest, 1 - q]
-    return float(a.loss_range * max(upward, downward, 0))
+    return a.loss_range * np.maximum(np.maximum(upward, downward), 0)
 
 
-def _binary_entropy(p: float) -> float:
+def _binary_entropy(p: Any) -> Any:
     return -p * log(p) - (1 - p) * log1p(-p)
 
 

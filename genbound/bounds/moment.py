@@ -1,7 +1,8 @@
 """Single-draw bounds from the information density and its central moments."""
 
 from functools import partial
-from math import log
+
+from numpy import log
 
 from genbound.bounds.bound import Bound
 from genbound.bounds.pac_bayes import corrected_tail

@@ -1,7 +1,8 @@
 """Bounds on the gap averaged over the posterior, for most datasets."""
 
 from functools import partial
-from math import log, sqrt
+
+from numpy import log, sqrt
 
 from genbound.bounds.bound import Bound, Measures, NotApplicable
 from genbound.bounds.sources import HD, PROVED_HERE, SUB_GAUSSIAN

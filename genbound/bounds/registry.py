@@ -10,7 +10,7 @@ from importlib.metadata import EntryPoint
 from genbound.bounds import leakage, mi, moment, pac_bayes, strong_converse
 from genbound.bounds.bound import Bound
 from genbound.errors import InputError, PluginError, suggestion
-from genbound.measures.names import EXACT
+from genbound.measures import EXACT
 from genbound.plugins import installed_plugins
 
 BUILT_IN = {

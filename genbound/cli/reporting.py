@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from genbound.analysis import Analysis, Request
+from genbound.analysis import Request
 from genbound.cli.jobs import Job, load_jobs
 from genbound.cli.messages import note
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags
@@ -12,7 +12,7 @@ from genbound.render.output import Output
 from genbound.render.views.figures import heading, how
 from genbound.render.views.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
 from genbound.results.json import SCHEMA, method_tree, report_tree
-from genbound.results.report import Report
+from genbound.results.report import Method, Report
 
 
 def report_on(
@@ -40,7 +40,7 @@ def report_on(
         # Taken off the list, so that what an analysis keeps in memory goes with it.
         job, request, analysis = planned.pop(0)
         if engine_flags.dry_run:
-            describe_run(job, analysis, output)
+            describe_run(job, analysis.plan(request), output)
             continue
         report = job.report(analysis, request)
         failed = formula_faults(report)
@@ -60,8 +60,8 @@ def formula_faults(report: Report) -> list[str]:
     return [f"the bound {name} failed: {b.figure.reason}" for name, b in report.bounds.items() if b.broken]
 
 
-def describe_run(job: Job, analysis: Analysis, output: Output) -> None:
-    problem, method = job.resolved.problem, analysis.method
+def describe_run(job: Job, method: Method, output: Output) -> None:
+    problem = job.resolved.problem
     facts = {
         "engine": method.engine,
         "answer": how(method),

@@ -1,1 +1,1 @@
-"""Engines turn a problem into measures: by enumeration, pruning, sampling or recursion."""
+"""How measures are computed: the protocol, the chain, and an engine in each file or folder."""

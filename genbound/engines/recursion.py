@@ -5,43 +5,38 @@ transitions of all later steps. The error and the per-sample measures need nothi
 """
 
 import math
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from genbound.algorithms.stepwise import Stepwise
-from genbound.engines.blocks.plans.catalogue import MARGINAL, SAMPLE_LAW, Question
-from genbound.engines.blocks.plans.channel import (
-    MAX_PAIR_CELLS,
-    PER_SAMPLE,
-    TOO_MANY_PAIRS,
-    Channels,
-    SampleLaw,
-)
 from genbound.engines.blocks.plans.risks import rescaled_risk
-from genbound.engines.engine import Engine, Progress
-from genbound.measures.names import Measure
+from genbound.engines.budgets import Budgets
+from genbound.engines.channels import MAX_PAIR_CELLS, PER_SAMPLE, TOO_MANY_PAIRS, Channels
+from genbound.engines.engine import Ask, Offer, Progress, Questions
+from genbound.measures import risks
+from genbound.measures.answers import Answers, Refusal
+from genbound.measures.measure import Measure
+from genbound.measures.per_sample import INDIVIDUAL_ROOT_JS
+from genbound.measures.questions import HypothesisLaw, JointLaw, LogLaw, Question, SampleLaw, Value
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
 from genbound.problems.finite import Problem
 from genbound.results.report import Figure, Method
 
-PAST_BUDGET = "there are too many sequences to enumerate; --samples N gives an estimate"
-
 # A positive probability is never let below this. Products of two then cannot underflow, so that zero still
 # means impossible, and no sum moves by a digit that a float holds.
 _FLOOR = 1e-150
-_CHUNK_CELLS = 1 << 18
 _RISKS = (
-    "generalization_error",
-    "population_risk",
-    "empirical_risk",
-    "risk_above_least",
-    "risk_below_largest",
+    risks.GENERALIZATION_ERROR,
+    risks.POPULATION_RISK,
+    risks.EMPIRICAL_RISK,
+    risks.RISK_ABOVE_LEAST,
+    risks.RISK_BELOW_LARGEST,
 )
+_ANSWERED = {*map(Value, (*_RISKS, *PER_SAMPLE)), SampleLaw(), HypothesisLaw()}
 
 
 def _floored(probabilities: Floats) -> Floats:
@@ -50,12 +45,11 @@ def _floored(probabilities: Floats) -> Floats:
 
 
 class Recursion:
-    def __init__(self, problem: Problem, algorithm: Stepwise, rest: Engine | None) -> None:
-        """`rest` answers what the recursions cannot."""
-        self._problem, self._algorithm, self._rest = problem, algorithm, rest
+    def __init__(self, problem: Problem, algorithm: Stepwise, budgets: Budgets) -> None:
+        self._problem, self._algorithm, self._chunk_cells = problem, algorithm, 2 * budgets.block_cells
         self._data = problem.data[problem.support]
         self._cells = len(self._data) * len(problem.loss)
-        self._known: dict[Question, Any] = {}
+        self._known = Answers()
         self._fixed: tuple[Floats, Floats] | None = None
 
     @property
@@ -63,63 +57,62 @@ class Recursion:
         hypotheses = len(self._problem.loss)
         transitions = self._cells * hypotheses * (8 if self._algorithm.uses_step else 0.02)
         work = self._problem.n * (800 + 3 * self._cells + transitions + hypotheses**3 / 500)
-        own = Method(
-            "recursion", self._problem.n, "steps", work, round(110 + 50 * self._cells * hypotheses / 1e6)
-        )
-        if self._rest is None:
-            return own
-        rest = self._rest.method
-        megabytes = max(own.megabytes, rest.megabytes)
-        return replace(own, work=work + rest.work, megabytes=megabytes, samples=rest.samples, seed=rest.seed)
+        megabytes = round(110 + 50 * self._cells * hypotheses / 1e6)
+        return Method("recursion", self._problem.n, "steps", work, megabytes)
 
-    def answer(self, questions: Collection[Question], progress: Progress) -> dict[Question, Any]:
-        own = [q for q in questions if isinstance(q, Measure) and q.name in (*_RISKS, *PER_SAMPLE)]
-        own += [q for q in (SAMPLE_LAW, MARGINAL) if q in questions]
-        if any(question not in self._known for question in own):
-            self._known |= self._solve([q.name for q in own if q.name in PER_SAMPLE], progress)
-        others = [question for question in questions if question not in own]
-        rest = (
-            self._rest.answer(others, progress)
-            if self._rest
-            else dict.fromkeys(others, Figure.null(PAST_BUDGET))
-        )
-        return {question: self._known[question] for question in own} | rest
+    def offer(self, question: Question[Any]) -> Offer | Refusal:
+        if question not in _ANSWERED:
+            return Refusal("there are too many sequences to enumerate; --samples N gives an estimate")
+        pair_cells = self._problem.n * self._cells * len(self._data) / 2
+        if question == Value(INDIVIDUAL_ROOT_JS) and pair_cells > MAX_PAIR_CELLS:
+            return TOO_MANY_PAIRS
+        return Offer("exact", self.method.work)
 
-    def _solve(self, per_sample: list[str], progress: Progress) -> dict[Question, Any]:
+    def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
+        if any(question not in self._known for question in questions):
+            self._solve([measure for measure in PER_SAMPLE if Value(measure) in questions], progress)
+        return self._known
+
+    def _solve(self, per_sample: list[Measure], progress: Progress) -> None:
+        """Averages the channels over the positions, and each per-sample measure with them.
+
+        The error is E gen(W, Z_J) under the joint law less the same under the product law, which is 0.
+        Summing that difference term by term keeps a small error's digits.
+        """
         problem, n = self._problem, self._problem.n
-        answers: dict[Question, Any] = {}
-        if "individual_root_js" in per_sample and n * self._cells * len(self._data) / 2 > MAX_PAIR_CELLS:
-            per_sample.remove("individual_root_js")
-            answers[Measure("individual_root_js")] = Figure.null(TOO_MANY_PAIRS)
         sums = dict.fromkeys(per_sample, 0.0)
         conditional, deviation = np.zeros((2, len(self._data), len(problem.loss)))
         for chunk in self._channels(progress):
             conditional += chunk.sum(axis=0) / n
             deviation += (chunk - (self._data @ chunk)[:, None]).sum(axis=0) / n
             channels = Channels.exact(self._data, log_of(chunk))
-            for name in sums:
-                sums[name] += float(PER_SAMPLE[name](channels).value.sum()) / n
+            for measure in sums:
+                sums[measure] += float(PER_SAMPLE[measure](channels).value.sum()) / n
         joint = conditional.T * self._data
         marginal = joint.sum(axis=1)
         gaps = problem.population_risks[:, None] - problem.possible_loss
         rounding = 1e-15 * problem.largest_loss
         empirical = Figure.rounded(float(np.vdot(joint, problem.possible_loss)), rounding)
-        figures = {name: Figure.exact(total) for name, total in sums.items()} | {
-            "generalization_error": Figure.rounded(float(np.vdot(deviation.T * self._data, gaps)), rounding),
-            "population_risk": Figure.rounded(float(marginal @ problem.population_risks), rounding),
-            "empirical_risk": empirical,
-            "risk_above_least": rescaled_risk(problem, empirical, from_above=False),
-            "risk_below_largest": rescaled_risk(problem, empirical, from_above=True),
+        figures = {measure: Figure.exact(total) for measure, total in sums.items()} | {
+            risks.GENERALIZATION_ERROR: Figure.rounded(
+                float(np.vdot(deviation.T * self._data, gaps)), rounding
+            ),
+            risks.POPULATION_RISK: Figure.rounded(float(marginal @ problem.population_risks), rounding),
+            risks.EMPIRICAL_RISK: empirical,
+            risks.RISK_ABOVE_LEAST: rescaled_risk(problem, empirical, from_above=False),
+            risks.RISK_BELOW_LARGEST: rescaled_risk(problem, empirical, from_above=True),
         }
+        for measure, figure in figures.items():
+            self._known.put(Value(measure), figure)
         floored = (conditional > 0) & (conditional < _FLOOR**0.8)
         law = Span.of(log_of(marginal))
-        answers[SAMPLE_LAW] = SampleLaw(
-            Span.of(log_of(joint)), law, "exact", not floored[:, marginal > 1e-30].any()
-        )
+        tiny_entries_known = not floored[:, marginal > 1e-30].any()
+        self._known.put(SampleLaw(), JointLaw(Span.of(log_of(joint)), law, "exact", tiny_entries_known))
         lost = (marginal > 0) & (marginal < _FLOOR**0.8)
         enclosed = Span.around(np.where(lost, -np.inf, law.value), law.value, law.value)
-        answers[MARGINAL] = (enclosed, "enclosure") if lost.any() else (law, "exact")
-        return answers | {Measure(name): figure for name, figure in figures.items()}
+        self._known.put(
+            HypothesisLaw(), LogLaw(enclosed, "enclosure") if lost.any() else LogLaw(law, "exact")
+        )
 
     def _transitions(self, step: int) -> tuple[Floats, Floats]:
         """The step's matrix for each outcome, and their mean."""
@@ -142,7 +135,7 @@ class Recursion:
         Only each chunk's first law is kept from the forward run, so memory grows as √n at most.
         """
         n = self._problem.n
-        length = max(_CHUNK_CELLS // self._cells, math.isqrt(n // self._cells), 1)
+        length = max(self._chunk_cells // self._cells, math.isqrt(n // self._cells), 1)
         chunks = [range(first, min(first + length, n + 1)) for first in range(1, n + 1, length)]
         starts = [_floored(np.exp(self._algorithm.log_start(self._problem)))]
         for steps in chunks[:-1]:

@@ -11,7 +11,8 @@ from genbound.identities.terms import add_up
 from genbound.numerics import TIE, Floats
 from genbound.numerics.divergence import kl_terms
 from genbound.numerics.logspace import log_normalised, log_of
-from genbound.problems.finite import Problem, distribution
+from genbound.problems.finite import Problem
+from genbound.problems.tilting import log_tilted, over_outcomes
 from genbound.results.report import Figure, Identity
 
 
@@ -36,30 +37,6 @@ def check_beta(beta: float) -> float:
     return beta
 
 
-def _over_outcomes(problem: Problem, values: ArrayLike, key: str) -> Floats:
-    measure = distribution(values, key)
-    if len(measure) != len(problem.data):
-        cure = f"Give one for each of the {len(problem.data)} outcomes."
-        raise InputError(f"it has {len(measure)} probabilities", cure, key)
-    return measure
-
-
-def reference_measure(problem: Problem, values: ArrayLike | None) -> Floats:
-    measure = problem.data if values is None else _over_outcomes(problem, values, "reference")
-    if not measure[problem.support].all():
-        raise InputError(
-            "it rules out an outcome that the data can have", "Give it full support.", "reference"
-        )
-    return measure
-
-
-def log_tilted(log_reference: Floats, loss: Floats, strength: float | Floats, support: Floats) -> Floats:
-    """log P_S + ℓ · strength, less each row's largest loss where `support` is finite, to keep it small."""
-    worst = np.where(support > -np.inf, loss, -np.inf).max(axis=1, keepdims=True)
-    tilted: Floats = log_reference + np.minimum(loss - worst, 0) * strength
-    return tilted
-
-
 def worst_cases(
     problem: Problem,
     *,
@@ -73,7 +50,7 @@ def worst_cases(
         raise InputError("β and the radius each fix the other", "Give only one of them.", "radius")
     if radius is not None and not radius >= 0:
         raise InputError(f"the radius is {radius:g}", "Give a divergence ≥ 0, in nats.", "radius")
-    measure = problem.data if reference is None else _over_outcomes(problem, reference, "reference")
+    measure = problem.data if reference is None else over_outcomes(problem, reference, "reference")
     log_reference, loss = log_of(measure), problem.loss
     if radius is None:
         betas = np.full(len(loss), check_beta(1.0 if beta is None else beta))
@@ -82,7 +59,7 @@ def worst_cases(
         betas, log_worst = _at_radius(log_reference, loss, radius)
     divergences, worst = kl_terms(log_worst, log_reference).sum(axis=1), np.exp(log_worst)
     given = (
-        None if pair is None else [_over_outcomes(problem, p, f"p{i}") for i, p in enumerate(pair, start=1)]
+        None if pair is None else [over_outcomes(problem, p, f"p{i}") for i, p in enumerate(pair, start=1)]
     )
     cases = []
     for w, name in enumerate(problem.hypotheses):

@@ -40,7 +40,7 @@ class Span:
             return Span.of(value)
         return Span.around(increasing(self.low, other.low), value, increasing(self.high, other.high))
 
-    def apart(self, other: "Span", distance: Callable[[Floats, Floats], Floats]) -> "Span":
+    def distance_to(self, other: "Span", distance: Callable[[Floats, Floats], Floats]) -> "Span":
         """For a `distance` that is 0 where its arguments meet and grows as either moves away."""
         value = distance(self.value, other.value)
         if self.is_exact and other.is_exact:

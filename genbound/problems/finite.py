@@ -1,4 +1,4 @@
-"""A learning problem, and what an algorithm must provide to be part of one."""
+"""A learning problem with a loss table, and what an algorithm must provide to be part of one."""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 
 from genbound.errors import InputError
 from genbound.numerics import Flags, Floats, Integers
+from genbound.problems.arrays import distribution, numbers
+from genbound.problems.protocol import Constants, Sigma
+from genbound.problems.subgaussian import sigma_by_rule
 
 MAX_N = 10**11
 MAX_LOSS = 1e100
-SUM_TOLERANCE = 1e-6
 
 Dependence = Literal["risks", "counts", "order"]
-Sigma = float | Literal["auto", "range"]
 
 
 class Excess(NamedTuple):
@@ -79,6 +80,8 @@ class Algorithm(ABC):
 
     depends_on: Dependence
     """The least that it must be shown: empirical risks, the outcomes' counts, or their order too."""
+    temperature: float | None = None
+    """That of a Gibbs algorithm."""
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -98,41 +101,6 @@ class Algorithm(ABC):
         """Valid limits on the posterior; `seen` is the largest log P(w|s) found so far."""
         unknown = np.full(len(problem.loss), -np.inf)
         return Reach(np.zeros(len(problem.loss)), unknown, unknown)
-
-
-def numbers(values: ArrayLike, key: str, dimensions: int) -> Floats:
-    """A read-only copy of `values`, refused unless it is a full array of finite numbers."""
-    shape = {1: "a list of numbers", 2: "a table of numbers with rows of one length"}.get(
-        dimensions, "a list of square tables of one size"
-    )
-    try:
-        array = np.array(values, dtype=np.float64)
-    except (TypeError, ValueError):
-        array = np.empty(0)
-    if array.ndim != dimensions or not array.size:
-        raise InputError(f"this is not {shape}", f"Give {shape}.", key)
-    if not np.isfinite(array).all():
-        raise InputError("it holds NaN or infinity", "Give finite numbers.", key)
-    array.flags.writeable = False
-    return array
-
-
-def distribution(values: ArrayLike, key: str, dimensions: int = 1) -> Floats:
-    """Probabilities along the last axis, renormalised if they miss 1 by no more than rounding would."""
-    array = numbers(values, key, dimensions)
-    if (array < 0).any():
-        raise InputError(f"the probability {array.min():g} is negative", "Give numbers from 0 to 1.", key)
-    totals = array.sum(axis=-1, keepdims=True)
-    worst = totals.flat[np.abs(totals - 1).argmax()]
-    if abs(worst - 1) > SUM_TOLERANCE * (1 + 1e-9):
-        raise InputError(
-            f"the probabilities sum to {worst:.9g}, not 1",
-            "Make them sum to 1; fractions such as 1/3 and percentages such as 25% may be used.",
-            key,
-        )
-    normalised: Floats = array / totals
-    normalised.flags.writeable = False
-    return normalised
 
 
 def _names(names: Sequence[object] | None, count: int, key: str) -> tuple[str, ...]:
@@ -215,6 +183,13 @@ class Problem:
     @cached_property
     def largest_loss(self) -> float:
         return float(np.abs(self.possible_loss).max())
+
+    @cached_property
+    def constants(self) -> Constants:
+        sigma = sigma_by_rule(self.sigma, self.possible_loss, self.data[self.support])
+        return Constants(
+            sigma, self.loss_range, len(self.loss), self.largest_loss, self.algorithm.temperature
+        )
 
 
 def _check_table(loss: Floats, outcomes: int) -> None:

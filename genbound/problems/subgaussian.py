@@ -8,30 +8,30 @@ from genbound.errors import InputError
 from genbound.numerics import Floats, Integers
 from genbound.numerics.divergence import exp_remainder
 from genbound.numerics.logspace import log_sum
-from genbound.problems.finite import Problem
+from genbound.problems.protocol import Sigma
 
 # For a loss of unit spread and |t| below this, the ratio is all but a parabola: one cell covers it.
 _CENTRE = 0.5
 _CHUNK = 1 << 18
 
 
-def sigma_of(problem: Problem) -> float:
+def sigma_by_rule(rule: Sigma, loss: Floats, data: Floats) -> float:
     """The σ that bounds use. A number is refused if the loss is not that sub-Gaussian."""
-    by_range = float(np.ptp(problem.possible_loss, axis=1).max()) / 2
-    if problem.sigma == "range":
+    by_range = float(np.ptp(loss, axis=1).max()) / 2
+    if rule == "range":
         return by_range
-    if problem.sigma != "auto" and problem.sigma >= by_range:
-        return float(problem.sigma)
-    least = least_sigma(problem.possible_loss, problem.data[problem.support])
-    if problem.sigma == "auto":
+    if rule != "auto" and rule >= by_range:
+        return float(rule)
+    least = least_sigma(loss, data)
+    if rule == "auto":
         return least
-    if problem.sigma < least * (1 - 1e-9):
+    if rule < least * (1 - 1e-9):
         raise InputError(
-            f"{problem.sigma:.10g} is below the least valid σ, {least:.10g}, so bounds would be false",
+            f"{rule:.10g} is below the least valid σ, {least:.10g}, so bounds would be false",
             "Give auto, range, or a number at least that large.",
             "sigma",
         )
-    return max(float(problem.sigma), least)
+    return max(float(rule), least)
 
 
 def least_sigma(loss: Floats, data: Floats) -> float:

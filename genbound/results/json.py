@@ -1,7 +1,7 @@
 """A Report as JSON, and back. Sweeps store this tree, so a key that was released stays."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -54,8 +54,16 @@ class Ledger:
 
 
 def method_tree(method: Method) -> dict[str, Any]:
-    details = {key: value for key, value in asdict(method).items() if value is not None}
+    details = {key: value for key, value in asdict(method).items() if value not in (None, ())}
+    if method.others:
+        details["others"] = [
+            {"engine": other.engine, **method_tree(other)["method"]} for other in method.others
+        ]
     return {"engine": details.pop("engine"), "method": details | {"work": round(method.work)}}
+
+
+def _method(engine: str, others: Sequence[dict[str, Any]] = (), **details: Any) -> Method:
+    return Method(engine, **details, others=tuple(_method(**other) for other in others))
 
 
 def report_tree(report: Report) -> dict[str, Any]:
@@ -148,7 +156,7 @@ def report_of(line: Mapping[str, Any]) -> Report:
         sigma=float(line["sigma"]),
         m=_number(line["m"]),
         alpha=_number(line["alpha"]),
-        method=Method(line["engine"], **line["method"]),
+        method=_method(line["engine"], **line["method"]),
         exact=figures("exact", line["exact"]),
         information=figures("information", line["information"]),
         bounds={name: bound(name, tree) for name, tree in line.get("bounds", {}).items()},

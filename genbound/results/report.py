@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self, get_args
 
+from genbound.numerics.span import Span
+
 Scenario = Literal["average", "pac-bayes", "single-draw"]
 SCENARIOS: tuple[Scenario, ...] = get_args(Scenario)
 Kind = Literal["exact", "enclosure", "confidence"]
@@ -47,6 +49,14 @@ class Figure:
         if kind == "exact" or (kind == "enclosure" and low == high):
             return cls.exact(min(max(estimate, low), high))
         return cls(min(max(float(estimate), low), high), low, high, kind)
+
+    @classmethod
+    def of_span(cls, span: Span, kind: Kind) -> Self:
+        """An exact engine's span is wide only where it could do no better, which makes it an enclosure."""
+        if span.is_exact:
+            return cls.exact(float(span.value))
+        kind = "enclosure" if kind == "exact" else kind
+        return cls.between(float(span.low), float(span.high), kind, float(span.value))
 
     @classmethod
     def rounded(cls, value: float, error: float) -> Self:
@@ -150,6 +160,8 @@ class Method:
     """At least the probability of the datasets that the typical engine does not visit."""
     samples: int | None = None
     seed: int | None = None
+    others: tuple["Method", ...] = ()
+    """The other engines that were used. The work, memory, mass left out and samples above include theirs."""
 
 
 @dataclass(frozen=True)
@@ -169,8 +181,7 @@ class Report:
     bounds: Mapping[str, BoundResult]
     identities: Mapping[str, Identity] = field(default_factory=dict)
     dataset: Observation | None = None
-    density_law: DensityLaw | Figure | None = None
-    """If it was asked for: the law, or a null Figure with the reason why there is none."""
+    density_law: DensityLaw | None = None
 
     def tightest(self, scenario: Scenario) -> str | None:
         """The name of the least bound that is proved and the same for every dataset."""

@@ -7,7 +7,7 @@ from typing import Literal
 from genbound.analysis import Request
 from genbound.bounds.registry import Registry
 from genbound.errors import InputError, PluginError
-from genbound.measures.names import EXACT, TRUTHS
+from genbound.measures import EXACT, TRUTHS
 from genbound.numerics import TIE
 from genbound.results.report import Figure, Report
 
@@ -32,7 +32,7 @@ def gate_request(limits: Mapping[str, float], registry: Registry, from_flags: Co
         for name in limits
         if name not in EXACT
     ]
-    return Request(bounds, exact=[name for name in limits if name in EXACT])
+    return Request(bounds, exact=[name for name in limits if name in EXACT], by_name=True)
 
 
 def verdicts(report: Report, limits: Mapping[str, float], allow_estimates: bool) -> list[Verdict]:
@@ -44,7 +44,7 @@ def _verdict(report: Report, name: str, limit: float, allow_estimates: bool) -> 
     figure = bound.figure if bound else report.exact[name].size()
     if bound and bound.broken:
         raise PluginError(f"the bound {name} failed: {figure.reason}")
-    scenarios = {truth: scenario for scenario, truth in TRUTHS.items()}
+    scenarios = {truth.name: scenario for scenario, truth in TRUTHS.items()}
     depends_on_delta = (bound.scenario if bound else scenarios.get(name, "average")) != "average"
     obstacles = {
         "it is not proved, so it guarantees nothing": bound and not bound.proved,

@@ -190,7 +190,7 @@ def test_init_never_overwrites(cli, majority):
 
 
 def test_an_internal_error_exits_3(cli, majority, monkeypatch):
-    monkeypatch.setattr("genbound.analysis.sigma_of", lambda _: 1 / 0)
+    monkeypatch.setattr("genbound.analysis.chain_for", lambda *_: 1 / 0)
     assert cli("compare").status == 3
 
 

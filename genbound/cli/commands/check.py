@@ -47,7 +47,7 @@ def check(
             planned.append((job, limits, gate_request(limits, Registry(job.resolved.bounds), flagged)))
     for job, limits, request in planned:
         if engine.dry_run:
-            describe_run(job, job.analysis(), writer)
+            describe_run(job, job.analysis().plan(request), writer)
             continue
         report = job.report(job.analysis(), request)
         found = verdicts(report, limits, allow_estimates)

@@ -44,7 +44,11 @@ def compare(
 
     def request(job: "Job") -> "Request":
         registry = Registry(job.resolved.bounds)
-        chosen = Request(registry.named(names_in(only))) if only else Request.whole(registry.everything())
+        chosen = (
+            Request(registry.named(names_in(only)), by_name=True)
+            if only
+            else Request.whole(registry.everything())
+        )
         for reason in registry.failures.values():
             note(reason)
         return chosen

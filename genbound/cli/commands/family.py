@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
 from genbound.cli.plotting import PlotFlags
-from genbound.errors import InputError
 
 if TYPE_CHECKING:
     from genbound.cli.jobs import Job
@@ -67,9 +66,6 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
 def _plot(report: "Report", plotting: PlotFlags) -> None:
     from genbound.render.plots.comparison import comparison
     from genbound.render.plots.converse import converse
-    from genbound.results.report import Figure
 
     law = report.density_law
-    if isinstance(law, Figure):
-        raise InputError(f"the law of the information density cannot be drawn: {law.reason}", key="--plot")
     plotting.save(lambda: converse(report, law) if law else comparison(report, report.bounds))

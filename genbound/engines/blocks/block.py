@@ -116,12 +116,12 @@ class Block:
             rough = self.averaged(self.densities(reference))
             if not reference.is_law:
                 return np.maximum(rough, 0)
-            return polished(rough, self.posterior.log, reference.log[:, None])
+            return resum_small_divergences(rough, self.posterior.log, reference.log[:, None])
 
         return self.shared(("divergences", reference), compute)
 
 
-def polished(divergences: Floats, log_p: Floats, log_q: Floats) -> Floats:
+def resum_small_divergences(divergences: Floats, log_p: Floats, log_q: Floats) -> Floats:
     """The columns' KL(p‖q), given a rough sum of each: the small ones are summed again, accurately."""
     small = np.flatnonzero(divergences < _SMALL_DIVERGENCE)
     if small.size:

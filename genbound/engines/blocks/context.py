@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.marginal import Marginal
 from genbound.engines.blocks.plan import Plan, Reduction
 from genbound.engines.blocks.uncertainty import Uncertainty
-from genbound.numerics import Floats, Integers
+from genbound.engines.budgets import Budgets
 from genbound.numerics.span import Span
 from genbound.problems.finite import Problem
-from genbound.results.report import Figure, Kind
+from genbound.results.report import Figure
 
 T = TypeVar("T")
 
@@ -21,9 +22,8 @@ class Context:
     uncertainty: Uncertainty
     datasets: int
     """How many a pass visits."""
-    classes: Integers
-    """For each possible outcome, the class that it was merged into."""
-    class_probabilities: Floats
+    alphabet: Alphabet
+    budgets: Budgets
     results: dict[Reduction[Any], Any] = field(default_factory=dict)
 
     @property
@@ -31,19 +31,11 @@ class Context:
         return self.uncertainty.kind == "exact"
 
     def need(self, reduction: Reduction[T]) -> Plan[T]:
+        """The reduction's result, after waiting for the next pass if no earlier one computed it."""
         if reduction not in self.results:
             yield [reduction]
         result: T = self.results[reduction]
         return result
 
     def figure(self, span: Span) -> Figure:
-        return figure_of(span, self.uncertainty.kind)
-
-
-def figure_of(span: Span, kind: Kind) -> Figure:
-    """An exact engine's span is wide only where refinement stopped short, which makes it an enclosure."""
-    if span.is_exact:
-        return Figure.exact(float(span.value))
-    return Figure.between(
-        float(span.low), float(span.high), "enclosure" if kind == "exact" else kind, float(span.value)
-    )
+        return Figure.of_span(span, self.uncertainty.kind)

@@ -9,8 +9,7 @@ import numpy as np
 from genbound.engines.blocks.block import Block
 from genbound.engines.blocks.plan import Reduction
 from genbound.numerics import Floats, Integers
-
-MAX_ATOMS = 600_000
+from genbound.numerics.sums import totals_before
 
 
 class Cells(NamedTuple):
@@ -44,13 +43,6 @@ class Bins(NamedTuple):
     @property
     def gain_above(self) -> Floats:
         return totals_before(self.gain)
-
-
-def totals_before(increments: Floats) -> Floats:
-    """Running totals along each row that leave out each entry itself."""
-    totals = np.zeros_like(increments)
-    np.cumsum(increments[:, :-1], axis=1, out=totals[:, 1:])
-    return totals
 
 
 class Atoms(NamedTuple):
@@ -87,6 +79,7 @@ class Histogram(Reduction[Tally]):
     low: tuple[float, ...]
     high: tuple[float, ...]
     count: int
+    most_atoms: int = 0
     weightless: float = 0
     """Cells no heavier than this are passed over."""
 
@@ -122,10 +115,10 @@ class Histogram(Reduction[Tally]):
         if earlier.atoms is None or later.atoms is None:
             return Tally(amounts, None)
         atoms, count = earlier.atoms + later.atoms, earlier.atom_count + later.atom_count
-        if count <= MAX_ATOMS:
+        if count <= self.most_atoms:
             return Tally(amounts, atoms, count)
         joined = _distinct(atoms)
-        if joined.value.size > MAX_ATOMS * 3 / 4:
+        if joined.value.size > self.most_atoms * 3 / 4:
             return Tally(amounts, None)
         return Tally(amounts, [joined], joined.value.size)
 
@@ -136,7 +129,7 @@ class Histogram(Reduction[Tally]):
         """`tally` is a finished one, and `ceiling` is at least every value."""
         low, width = self._grid()
         high = np.array(self.high)[:, None]
-        inside = None if tally.atoms is None else _atoms_by_group(tally.atoms[0], low)
+        inside = None if tally.atoms is None else _atoms_by_group(tally.atoms[0], low, 4 * self.most_atoms)
         if inside is None:
             edges = low + width * np.arange(self.count, -1, -1)
             mass, gain = tally.amounts[:, :, -2::-1]
@@ -146,10 +139,10 @@ class Histogram(Reduction[Tally]):
         return Bins(*(np.hstack(parts) for parts in zip(above, inside, below, strict=True)))
 
 
-def _atoms_by_group(atoms: Atoms, low: Floats) -> Bins | None:
+def _atoms_by_group(atoms: Atoms, low: Floats, room: int) -> Bins | None:
     """A bin of no width per atom, the rows padded with empty ones; None if that would take too much room."""
     sizes = np.bincount(atoms.group, minlength=len(low))
-    if len(low) * sizes.max() > 4 * MAX_ATOMS:
+    if len(low) * sizes.max() > room:
         return None
     column = np.arange(atoms.group.size) - (np.cumsum(sizes) - sizes)[atoms.group]
     values, amounts = np.repeat(low, sizes.max(), axis=1), np.zeros((2, len(low), sizes.max()))

@@ -18,7 +18,7 @@ from genbound.numerics.span import Span
 from genbound.problems.finite import Problem
 
 
-class Seen(NamedTuple):
+class Surveyed(NamedTuple):
     """Per hypothesis, in logarithms."""
 
     mass: Floats
@@ -28,8 +28,8 @@ class Seen(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey(Reduction[Seen]):
-    def of(self, block: Block) -> Seen:
+class Survey(Reduction[Surveyed]):
+    def of(self, block: Block) -> Surveyed:
         log, probability = block.posterior
         mass = log_row_sums(
             probability @ block.relative_mass,
@@ -37,11 +37,13 @@ class Survey(Reduction[Seen]):
             lambda rows: log[rows] + block.log_mass,
         )
         trough = log.min(axis=1)
-        return Seen(mass, block.peaks, trough, block.finite_log.min(axis=1) if -np.inf in trough else trough)
+        return Surveyed(
+            mass, block.peaks, trough, block.finite_log.min(axis=1) if -np.inf in trough else trough
+        )
 
-    def merge(self, earlier: Seen, later: Seen) -> Seen:
+    def merge(self, earlier: Surveyed, later: Surveyed) -> Surveyed:
         joins = np.logaddexp, np.maximum, np.minimum, np.minimum
-        return Seen(*(join(*pair) for join, *pair in zip(joins, earlier, later, strict=True)))
+        return Surveyed(*(join(*pair) for join, *pair in zip(joins, earlier, later, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Marginal:
     @property
     def reference_divergence(self) -> float:
         """At least KL(P_W ‖ reference)."""
-        return float(self.law.apart(Span.of(self.reference.log), kl_terms).high.sum())
+        return float(self.law.distance_to(Span.of(self.reference.log), kl_terms).high.sum())
 
     def drift(self, order: float) -> float:
         """At least the `order`-norm under P_W of log(P_W/reference), by which the densities are off."""
@@ -89,7 +91,7 @@ class Marginal:
         return math.exp(log_sum(terms) / order)
 
 
-def exact_marginal(seen: Seen) -> Marginal:
+def exact_marginal(seen: Surveyed) -> Marginal:
     # A mean lies between the extremes. Holding it there makes ι exactly 0 where the data are ignored.
     law = np.clip(log_normalised(seen.mass, axis=0), seen.trough, seen.peak)
     reference = Reference(law)
@@ -98,7 +100,7 @@ def exact_marginal(seen: Seen) -> Marginal:
 
 
 def enclosed_marginal(
-    problem: Problem, seen: Seen, uncertainty: Uncertainty, weigh: Callable[[Integers], Block]
+    problem: Problem, seen: Surveyed, uncertainty: Uncertainty, weigh: Callable[[Integers], Block]
 ) -> Marginal:
     """Extremes lie among the datasets not visited, so their outer ends come from the algorithm's structure.
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -14,9 +14,13 @@ from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.datasets import Counted
 from genbound.engines.blocks.marginal import Survey, enclosed_marginal, exact_marginal
 from genbound.engines.blocks.plan import Reduction, together
-from genbound.engines.blocks.plans.catalogue import Question, plan_for
+from genbound.engines.blocks.plans.catalogue import has_plan, plan_for
 from genbound.engines.blocks.sources.source import Source
-from genbound.engines.engine import Progress
+from genbound.engines.channels import MAX_PAIR_CELLS, PER_SAMPLE, TOO_MANY_PAIRS
+from genbound.engines.engine import NOT_COMPUTED, Ask, Offer, Progress, Questions
+from genbound.measures.answers import Answers, Refusal
+from genbound.measures.per_sample import INDIVIDUAL_ROOT_JS
+from genbound.measures.questions import Question, SampleLaw, Value
 from genbound.numerics import Floats, Integers
 from genbound.problems.finite import Posterior
 from genbound.results.report import Method
@@ -35,6 +39,7 @@ class Passes:
     def __init__(self, source: Source, workers: int | None) -> None:
         self._source, self._workers = source, workers or core_count()
         self._problem = source.alphabet.problem
+        self._is_ordered = self._problem.algorithm.depends_on == "order"
         self._context: Context | None = None
         self._kept: dict[int, tuple[Observed, Floats, Posterior]] = {}
         self.passes = 0
@@ -43,19 +48,27 @@ class Passes:
     def method(self) -> Method:
         return self._source.method
 
-    def answer(self, questions: Collection[Question], progress: Progress) -> dict[Question, Any]:
-        if not questions:
-            return {}
+    def offer(self, question: Question[Any]) -> Offer | Refusal:
+        if not has_plan(question):
+            return NOT_COMPUTED
+        alphabet, kind = self._source.alphabet, self._source.uncertainty.kind
+        measure = question.measure if isinstance(question, Value) else None
+        if (measure in PER_SAMPLE or question == SampleLaw()) and kind != "exact" and self._is_ordered:
+            return Refusal("sampling does not estimate per-sample measures where order matters")
+        pair_cells = alphabet.size**2 / 2 * len(alphabet.loss) * (1 if kind == "exact" else 3)
+        if measure is INDIVIDUAL_ROOT_JS and pair_cells > MAX_PAIR_CELLS:
+            return TOO_MANY_PAIRS
+        return Offer(kind, self._source.work)
+
+    def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
         context = self._context = self._context or self._survey(progress)
-        plans = together(*(plan_for(context, question) for question in questions))
-        try:
-            while True:
-                due = list(dict.fromkeys(next(plans)))
-                for spent in [reduction for reduction in context.results if not reduction.worth_keeping]:
-                    del context.results[spent]
-                context.results.update(zip(due, self._pass(self._source, due, progress), strict=True))
-        except StopIteration as done:
-            return dict(zip(questions, done.value, strict=True))
+        answers = Answers()
+        for waiting in together(*(plan_for(context, question, answers) for question in questions)):
+            due = list(dict.fromkeys(waiting))
+            for spent in [reduction for reduction in context.results if not reduction.worth_keeping]:
+                del context.results[spent]
+            context.results.update(zip(due, self._pass(self._source, due, progress), strict=True))
+        return answers
 
     def _survey(self, progress: Progress) -> Context:
         source, alphabet = self._source, self._source.alphabet
@@ -65,9 +78,7 @@ class Passes:
             marginal = exact_marginal(seen)
         else:
             marginal = enclosed_marginal(self._problem, seen, source.uncertainty, self._weigh)
-        return Context(
-            self._problem, marginal, source.uncertainty, source.size, alphabet.classes, alphabet.probabilities
-        )
+        return Context(self._problem, marginal, source.uncertainty, source.size, alphabet, source.budgets)
 
     def _weigh(self, counts: Integers) -> Block:
         alphabet = Alphabet(self._problem, merge=False)

@@ -1,4 +1,4 @@
-"""Zooms in on the bins that matter to a question about a tail, until its answer is settled."""
+"""Zooms in on the bins that matter to a question about a tail, until its answer is known."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,8 +15,6 @@ from genbound.numerics import Floats
 SHARED_DELTA = 1e-4
 """Every δ above this uses the same first histogram, so that a sweep over δ makes it once."""
 
-_BINS = 1 << 14
-_FEW_CELLS = 50_000
 _MOST_ZOOMS = 12
 
 
@@ -41,19 +39,22 @@ class Tail:
     ceiling: float
 
 
-def settle(
+def zoom_in(
     context: Context, tail: Tail, question: Callable[[Bins], Bracket], delta: float, tolerance: float
 ) -> Plan[Bracket]:
-    """Should the zooms run out, the bracket is still valid, and is reported as an enclosure."""
+    """Bins the tail, asks `question`, and bins the window that it points to again, until its ends meet.
+
+    Should the zooms run out, the bracket is still valid, and is reported as an enclosure.
+    """
     low, high = (np.array(end, dtype=np.float64, ndmin=1) for end in (tail.low, tail.high))
-    cells = context.datasets * len(context.problem.loss)
-    few = cells <= _FEW_CELLS
+    cells, bins = context.datasets * len(context.problem.loss), context.budgets.bins
+    few = cells <= context.budgets.few_cells
     # Together such cells cannot move a tail of δ by its last digit, and far from the mode most are such.
     weightless = 1e-16 * min(delta, SHARED_DELTA) / cells
-    count = 16 if few else max(16, min(_BINS, 4 * _BINS // len(low)))
+    count = 16 if few else max(16, min(bins, 4 * bins // len(low)))
     for zoom in range(_MOST_ZOOMS):
         histogram = (Zoom if few or zoom else Histogram)(
-            tail.statistic, tuple(low), tuple(high), count, weightless
+            tail.statistic, tuple(low), tuple(high), count, context.budgets.atoms, weightless
         )
         bracket = question(histogram.bins((yield from context.need(histogram)), tail.ceiling))
         if bracket.high - bracket.low <= tolerance:

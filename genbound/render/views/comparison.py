@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 
 from genbound.bounds import BUILT_IN
-from genbound.measures.names import ARGUMENTS
+from genbound.measures import MEASURES
 from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.formats.text import number
 from genbound.render.views.figures import NOISE, cell, confidence, legends, reasons, scenario_title, truth_of
@@ -17,24 +17,6 @@ _MEANINGS: dict[Scenario, str] = {
     "average": "On average: the size of the mean gap, |E gen|.",
     "pac-bayes": "PAC-Bayes: the size of the posterior's mean gap, on {share} of datasets.",
     "single-draw": "Single draw: the size of one drawn hypothesis's gap, in {share} of draws.",
-}
-_INGREDIENTS = {
-    "mutual": "I",
-    "lautum": "Lau",
-    "individual_mutual": "mean I(W;Z_i)",
-    "alpha_mutual": "I_α",
-    "maximal_leakage": "𝓛",
-    "max_information": "I_max",
-    "central_moment": "M_m",
-    "divergence_moment": "(E D^m)^(1/m)",
-    "divergence_shortfall": "mean of the top δ of D",
-    "converse_exponent": "γ + log 2/(δ − P[ι > γ])",
-    "testing_exponent": "log 2/q*",
-    "individual_root_mutual": "mean √I(W;Z_i)",
-    "individual_root_js": "mean E √JS",
-    "individual_variation": "mean E TV",
-    "risk_above_least": "q",
-    "risk_below_largest": "1 − q",
 }
 
 
@@ -129,12 +111,12 @@ def ingredients_sheet(report: Report) -> Sheet:
     users: dict[tuple[str, Figure], list[str]] = {}
     for name, bound in report.bounds.items():
         for measure, figure in bound.ingredients.items():
-            key = ARGUMENTS.get(measure, "")
+            key = MEASURES[measure].argument or ""
             order = (
                 f", {_SYMBOLS.get(key, key)} = {_parameter(bound.parameters[key])}"
                 if key in bound.parameters
                 else ""
             )
-            users.setdefault((_INGREDIENTS[measure] + order, figure), []).append(name)
+            users.setdefault((MEASURES[measure].symbol + order, figure), []).append(name)
     rows = [Row([label, cell(figure, scale=1), ", ".join(names)]) for (label, figure), names in users.items()]
     return Sheet("", ["ingredient", "value", "used by"], "lrl", rows)

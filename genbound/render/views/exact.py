@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from genbound.measures import MEASURES
+from genbound.measures.measure import Measure
 from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.formats.text import number
 from genbound.render.views.figures import cell, confidence, legends, reasons
@@ -27,25 +29,16 @@ _TERMS = {
 
 
 def exact_sheets(report: Report) -> list[Sheet]:
-    share = confidence(report.delta)
-    meanings = {
-        "generalization_error": "true less empirical risk",
-        "population_risk": "the mean true risk",
-        "empirical_risk": "the mean training loss",
-        "pac_bayes_quantile": f"bounds {share} of posterior-mean gaps",
-        "single_draw_quantile": f"bounds {share} of single-draw gaps",
-        "mutual": "I = I(W;S)",
-        "lautum": "Lau, its reverse",
-        "individual_mutual": "the mean of I(W;Z_i)",
-        "alpha_mutual": f"I_α at α = {report.alpha:g}",
-        "maximal_leakage": "𝓛",
-        "max_information": "I_max, the largest density",
-        "central_moment": f"M_m of the density at m = {report.m:g}",
-    }
+    orders = {"m": f" at m = {report.m:g}", "alpha": f" at α = {report.alpha:g}"}
+
+    def meaning(measure: Measure) -> str:
+        if measure.section == "exact":
+            return measure.definition.replace("1 − δ", confidence(report.delta))
+        return f"{measure.symbol}{orders.get(measure.argument or '', '')}: {measure.definition}"
 
     def rows(title: str, figures: Mapping[str, Figure], scale: float) -> list[Row]:
         lines = [
-            Row([f"  {name}", cell(figure, _DIGITS, scale=scale), meanings[name]])
+            Row([f"  {name}", cell(figure, _DIGITS, scale=scale), meaning(MEASURES[name])])
             for name, figure in figures.items()
         ]
         return [Row([title], "bold", starts_group=True), *lines]

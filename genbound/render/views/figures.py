@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from decimal import ROUND_CEILING, Decimal
 
-from genbound.measures.names import TRUTHS
+from genbound.measures import TRUTHS
 from genbound.render.formats.text import number
 from genbound.results.report import Figure, Method, Report, Scenario
 
@@ -99,4 +99,4 @@ def scenario_title(scenario: Scenario, deltas: set[float]) -> str:
 
 
 def truth_of(report: Report, scenario: Scenario) -> Figure:
-    return report.exact[TRUTHS[scenario]].size()
+    return report.exact[TRUTHS[scenario].name].size()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from genbound.measures import MEASURES
 from genbound.render.formats.sheet import Value
 from genbound.render.views.comparison import ratio_to_truth
 from genbound.render.views.figures import truth_of
@@ -36,14 +37,11 @@ def report_records(report: Report) -> Iterator[list[Value]]:
             fields |= {"value": figure.value, "low": figure.low, "high": figure.high, "kind": figure.kind}
         return [fields.get(column) for column in COLUMNS]
 
-    orders: dict[str, dict[str, Value]] = {
-        "central_moment": {"m": report.m},
-        "alpha_mutual": {"alpha": report.alpha},
-    }
+    orders: dict[str | None, dict[str, Value]] = {"m": {"m": report.m}, "alpha": {"alpha": report.alpha}}
     yield record("problem", "sigma", Figure.exact(report.sigma))
     yield from (record("exact", name, figure) for name, figure in report.exact.items())
     for name, figure in report.information.items():
-        yield record("information", name, figure, **orders.get(name, {}))
+        yield record("information", name, figure, **orders.get(MEASURES[name].argument, {}))
     for name, identity in report.identities.items():
         yield record("identities", name, identity.figure, holds=identity.holds)
         yield from (record("terms", f"{name}.{key}", term) for key, term in identity.terms.items())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from genbound.measures.names import TRUTHS
+from genbound.measures import TRUTHS
 from genbound.numerics import TIE
 from genbound.render.formats.sheet import WIDTH, Row, Sheet, Value
 from genbound.render.views.comparison import is_headline
@@ -94,7 +94,7 @@ def sweep_sheets(results: Results) -> Iterator[Sheet]:
         ]
         cells = [cell(truth, scale=report.sigma) for truth, report in zip(truths, reports, strict=True)]
         yield from _fitted(results.title(scenario), [*leading, ["truth", *cells]], columns)
-        figures += [(TRUTHS[scenario], truth) for truth in truths]
+        figures += [(TRUTHS[scenario].name, truth) for truth in truths]
         figures += [(name, report.bounds[name].figure) for name in bounds for report in reports]
     seen = [report.bounds[name] for bounds in shown.values() for name in bounds for report in reports]
     applies = {

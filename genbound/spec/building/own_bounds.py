@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast
 
-from genbound.bounds import BUILT_IN, INFORMATION, Bound, Measures
+import numpy as np
+
+from genbound.bounds import BUILT_IN, Bound, Measures
 from genbound.errors import InputError
 from genbound.formula import Formula, Number
-from genbound.measures.names import EXACT
+from genbound.measures import EXACT, INFORMATION
+from genbound.numerics import Floats
 from genbound.results.report import SCENARIOS, Scenario
 from genbound.spec.building.scope import Scope
 from genbound.spec.faults import at_key
@@ -23,9 +26,12 @@ class _BoundFormula:
     constants: Mapping[str, Number]
     attributes: Mapping[str, str]
 
-    def __call__(self, measures: Measures) -> float:
-        values = {name: float(getattr(measures, attribute)) for name, attribute in self.attributes.items()}
-        return float(self.formula.array({**self.constants, **values}))
+    def __call__(self, measures: Measures) -> Floats:
+        values = {
+            name: np.asarray(getattr(measures, attribute), float)
+            for name, attribute in self.attributes.items()
+        }
+        return self.formula.array({**self.constants, **values})
 
 
 def formula_bound(name: str, scenario: str, text: str, *, increasing: bool = False) -> Bound:

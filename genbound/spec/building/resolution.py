@@ -7,8 +7,8 @@ from genbound.algorithms import Constant
 from genbound.bounds import Bound
 from genbound.errors import InputError
 from genbound.numerics import Floats
-from genbound.problems.finite import Problem, Sigma
-from genbound.problems.subgaussian import sigma_of
+from genbound.problems.finite import Problem
+from genbound.problems.protocol import Sigma
 from genbound.settings import Settings
 from genbound.spec.building.algorithms import AlgorithmContext, build_algorithm
 from genbound.spec.building.axes import Axis, Role, declared_axis
@@ -98,7 +98,7 @@ class Resolution:
         if not (problem := attempt(assemble)):
             algorithm = None
         if isinstance(sigma, float):
-            attempt(lambda: sigma_of(problem or assemble()))
+            attempt(lambda: (problem or assemble()).constants)
         self.faults.raise_any()
         return Resolved(
             needed(problem),

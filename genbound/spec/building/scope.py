@@ -9,7 +9,8 @@ import numpy as np
 from genbound.errors import InputError
 from genbound.formula import RESERVED, Formula, Number, parse_formula, shortened
 from genbound.numerics import Floats
-from genbound.problems.finite import MAX_N, distribution
+from genbound.problems.arrays import distribution
+from genbound.problems.finite import MAX_N
 from genbound.spec.faults import at_key, blocked, each
 from genbound.spec.limits import MAX_FORMULA_STEPS, MAX_PARAMETERS
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from genbound.analysis import Analysis, Request
-from genbound.measures.names import TRUTHS
+from genbound.measures import TRUTHS
 from genbound.spec import parse
 from genbound.studies.refute.claim import Claim
 
@@ -24,7 +24,7 @@ class Confirmation:
         self._analysis = Analysis(resolved.problem, replace(resolved.settings, workers=1))
         self.report = self._analysis.report(Request([self._bound]))
         self.result = self.report.bounds[claim.name]
-        self.truth = self.report.exact[TRUTHS[self._bound.scenario]].size()
+        self.truth = self.report.exact[TRUTHS[self._bound.scenario].name].size()
 
     def ratio(self) -> float | None:
         """The least factor by which the bound would have to be multiplied to hold on this problem."""

@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
+from genbound.engines.dense.population import KINDS, Kind, Population, types_of
 from genbound.numerics import Floats, Integers
-from genbound.studies.refute.candidates import KINDS, Kind, Population, types_of
 from genbound.studies.refute.claim import Claim
 
 Symmetry = Literal["none", "mirror", "exchange"]

@@ -1,17 +1,21 @@
 """How near each problem of a population comes to breaking a bound."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import math
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from genbound.analysis.evaluation import order_choices
-from genbound.bounds import BUILT_IN, Bound, Measures, NotApplicable
-from genbound.measures.names import POINTWISE, TRUTHS
-from genbound.numerics import Flags, Floats
-from genbound.numerics.divergence import kl_inverse
-from genbound.studies.refute.batch import Batch
-from genbound.studies.refute.candidates import Candidate, Population
+from genbound.analysis import Analysis, Request
+from genbound.bounds import BUILT_IN, Bound
+from genbound.bounds.calling import NoValue, call, order_choices
+from genbound.engines.dense.engine import Dense
+from genbound.engines.dense.population import Candidate, Population
+from genbound.measures import MEASURES, TRUTHS
+from genbound.measures.answers import Refusal
+from genbound.measures.questions import Value
+from genbound.numerics import Floats
+from genbound.settings import Settings
 from genbound.studies.refute.claim import Claim
 
 NO_VALUE = -1.0
@@ -23,18 +27,8 @@ _FLOOR = 1e-10
 _PLENTY = 2.0
 
 
-def _binary_kl(batch: Batch) -> Floats:
-    risks = np.stack([batch.risk_above_least, batch.risk_below_largest])
-    steps = kl_inverse(risks, batch.individual_mutual) - risks
-    return np.asarray(batch.loss_range * steps.max(axis=0))
-
-
-# Its formula bisects with NumPy calls, which cost as much for one problem as for a population.
-_BATCHED: dict[Bound, Callable[[Batch], Floats]] = {BUILT_IN["binary-kl"]: _binary_kl}
-
-
 class Scorer:
-    """Calls the bound's formula as an analysis does, a problem at a time, and notes where it gave nothing."""
+    """Calls the bound's formula as an analysis does, and notes where it gave nothing."""
 
     def __init__(self, claim: Claim) -> None:
         self._claim = claim
@@ -49,75 +43,67 @@ class Scorer:
         As an algorithm comes to ignore its data, both sides of many average bounds vanish and their ratio
         tends to 1 from below. Unchecked, that ridge draws the whole population.
         """
-        batch = Batch(population, sigma_by_range="sigma" in self._claim.sections)
-        ratios = self.ratios(batch)
+        dense = Dense(population, sigma_by_range="sigma" in self._claim.sections)
+        ratios = self.ratios(dense)
         weight: Floats | float = 1.0
         if self._claim.bound.scenario == "average":
-            wanted = least_gap * batch.sigma / np.sqrt(population.n)
-            weight = np.minimum(np.abs(batch.generalization_error) / (wanted + _FLOOR), 1)
+            wanted = least_gap * dense.sigma / np.sqrt(population.n)
+            weight = np.minimum(np.abs(dense.generalization_error) / (wanted + _FLOOR), 1)
         excess = (np.minimum(ratios, _PLENTY) - BROKEN) * weight
         return np.where(np.isnan(ratios), NO_VALUE, np.where(excess > 0, BROKEN + excess, ratios * weight))
 
-    def ratios(self, batch: Batch) -> Floats:
+    def ratios(self, dense: Dense) -> Floats:
         """The truth over the bound or, if that varies with the data, the δ-quantile of gap over bound."""
-        bound, settings = self._claim.at[batch.population.n]
+        bound, settings = self._claim.at[dense.population.n]
+        if any(isinstance(dense.offer(Value(MEASURES[name])), Refusal) for name in bound.needs):
+            members = map(dense.population.member, range(len(dense.population)))
+            return np.array([_ratio_by_analysis(bound, member, settings) for member in members])
         choices = order_choices(bound, settings)
-        if bound.data_dependent:
-            return self._pointwise_ratios(bound, batch, choices[0])
-        values: Floats
-        if bound in _BATCHED:
-            values = _BATCHED[bound](batch)
-        else:
-            values = np.stack([self._values(bound, batch, orders) for orders in choices]).min(axis=0)
-        truths = np.abs(getattr(batch, TRUTHS[bound.scenario]))
-        return np.where(values < np.inf, truths / (np.maximum(values, 0) + _FLOOR), np.nan)
+        if not bound.data_dependent:
+            shape = (len(dense.population),)
+            values = np.stack([self._values(bound, dense, orders, shape) for orders in choices]).min(axis=0)
+            truths = np.abs(dense.values(Value(TRUTHS[bound.scenario])))
+            return np.where(values < np.inf, truths / (np.maximum(values, 0) + _FLOOR), np.nan)
+        gaps, mass = (
+            (dense.mean_gaps, dense.mass) if bound.scenario == "pac-bayes" else (dense.gaps, dense.joint)
+        )
+        values = self._values(bound, dense, choices[0], gaps.shape)
+        has_value = (values < np.inf) & (mass > 0)
+        ratios = dense.quantile(np.where(has_value, np.abs(gaps) / (np.maximum(values, 0) + _FLOOR), 0), mass)
+        return np.where(has_value.reshape(len(values), -1).any(axis=1), ratios, np.nan)
 
-    def _values(self, bound: Bound, batch: Batch, orders: dict[str, float]) -> Floats:
-        values = np.empty(len(batch.population))
-        with np.errstate(all="ignore"):
-            for at, inputs in enumerate(_inputs(bound, batch, orders)):
-                values[at] = self._call(bound, inputs, (), batch.population, at)
+    def _values(self, bound: Bound, dense: Dense, orders: dict[str, float], shape: tuple[int, ...]) -> Floats:
+        """The bound on every problem, or on its every dataset or cell; NaN where it has no value."""
+        population = dense.population
+        shared = {"n": population.n, "hypothesis_count": population.loss.shape[1], **orders}
+        own = {"delta": population.delta, "sigma": dense.sigma, "loss_range": dense.loss_range}
+        own |= {name: dense.values(Value.at(MEASURES[name], delta=np.nan, **orders)) for name in bound.needs}
+        # A plugin's formula may be written for floats alone, and be wrong on arrays without failing.
+        if self._claim.is_formula or bound in BUILT_IN.values():
+            aligned = {name: x.reshape(x.shape + (1,) * (len(shape) - x.ndim)) for name, x in own.items()}
+            with suppress(NoValue):
+                return call(bound, shared | aligned, shape)
+        values, cells = np.full(shape, np.nan), (math.prod(shape[1:]),) if bound.data_dependent else ()
+        for at in range(len(population)):
+            inputs = {name: x[at].ravel() if x.ndim > 1 else float(x[at]) for name, x in own.items()}
+            try:
+                values[at] = call(bound, shared | inputs, cells).reshape(shape[1:])
+            except NoValue as trouble:
+                self.refusal = str(trouble)
+                self.crash = population.member(at) if trouble.broken else self.crash
         return values
 
-    def _pointwise_ratios(self, bound: Bound, batch: Batch, orders: dict[str, float]) -> Floats:
-        if bound.scenario == "pac-bayes":
-            name, gaps, mass = "divergence", batch.mean_gaps, batch.mass
-            possible: Flags = np.ones(mass.shape, dtype=np.bool_)
-        else:
-            name, gaps, mass, possible = "density", batch.gaps, batch.joint, batch.possible
-        information, values = batch.measure(name, orders), np.full_like(gaps, np.inf)
-        with np.errstate(all="ignore"):
-            for at, inputs in enumerate(_inputs(bound, batch, orders)):
-                inputs[name] = shown = information[at][possible[at]]
-                values[at][possible[at]] = self._call(bound, inputs, shown.shape, batch.population, at)
-        ratios = batch.quantile(np.abs(gaps) / (np.maximum(values, 0) + _FLOOR), mass)
-        return np.where((values < np.inf).reshape(len(values), -1).any(axis=1), ratios, np.nan)
 
-    def _call(
-        self, bound: Bound, inputs: Mapping[str, object], shape: tuple[int, ...], among: Population, at: int
-    ) -> Any:
-        try:
-            result = bound.formula(Measures(inputs))
-            if isinstance(result, float) and result == result:
-                return result
-            result = np.asarray(result)
-            if result.dtype.kind not in "fiu":
-                raise TypeError(f"the formula returned {result.item()!r}, not a number")
-            if not np.isnan(result).any():
-                return result if result.shape == shape else np.broadcast_to(result, shape)
-            self.refusal = "its formula gave NaN"
-        except NotApplicable as reason:
-            self.refusal = str(reason) or "it does not apply"
-            return np.nan
-        except (Exception, SystemExit) as error:
-            self.refusal = f"its formula raised {type(error).__name__}: {error}"
-        self.crash = among.member(at)
+def _ratio_by_analysis(bound: Bound, candidate: Candidate, settings: Settings) -> float:
+    """For a bound with a measure that the dense engine declines: far slower, but as good a guide.
+
+    For a data-dependent one, it is the failure probability over δ, which also passes 1 where the bound fails.
+    """
+    analysis = Analysis(candidate.problem(), replace(settings, delta=candidate.delta, workers=1))
+    report = analysis.report(Request([bound]))
+    result, truth = report.bounds[bound.name], report.exact[TRUTHS[bound.scenario].name].size()
+    if result.value is None or result.value == np.inf:
         return np.nan
-
-
-def _inputs(bound: Bound, batch: Batch, orders: dict[str, float]) -> list[dict[str, object]]:
-    population = batch.population
-    names = ["sigma", "loss_range", *(name for name in bound.needs if name not in POINTWISE)]
-    columns = np.column_stack([population.delta, *(batch.measure(name, orders) for name in names)])
-    shared = {"n": population.n, "hypothesis_count": population.loss.shape[1], **orders}
-    return [dict(zip(("delta", *names), row, strict=True), **shared) for row in columns.tolist()]
+    if result.data_dependent:
+        return result.failure_probability.low / candidate.delta
+    return truth.low / (max(result.value, 0) + _FLOOR)

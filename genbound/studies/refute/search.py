@@ -6,9 +6,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from genbound.engines.dense.population import Candidate
 from genbound.numerics import Floats
 from genbound.settings import Settings
-from genbound.studies.refute.candidates import Candidate
 from genbound.studies.refute.claim import Claim
 from genbound.studies.refute.layouts import Layout, layouts_for
 from genbound.studies.refute.scoring import NO_VALUE, Scorer

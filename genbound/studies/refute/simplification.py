@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
+from genbound.engines.dense.population import KINDS, Candidate, types_of
 from genbound.numerics import Floats
-from genbound.studies.refute.candidates import KINDS, Candidate, types_of
 from genbound.studies.refute.claim import Claim
 
 Part = Literal["data", "loss", "setting", "delta"]

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
+from genbound.engines.dense.population import Candidate, types_of
 from genbound.numerics import Floats
-from genbound.studies.refute.candidates import Candidate, types_of
 from genbound.studies.refute.claim import Claim, as_yaml
 
 

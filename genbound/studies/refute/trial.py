@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from genbound.engines.dense.population import Candidate
 from genbound.errors import InputError, PluginError
 from genbound.settings import Settings
-from genbound.studies.refute.candidates import Candidate
 from genbound.studies.refute.claim import Claim
 from genbound.studies.refute.confirmation import Confirmation
 from genbound.studies.refute.scoring import BROKEN, NO_VALUE, Scorer

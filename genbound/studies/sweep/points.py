@@ -71,8 +71,8 @@ class Study:
         settings = replace(self.settings, delta=own.delta, m=own.m, alpha=own.alpha)
         bounds = Registry(resolved.bounds).named(self.bounds)
         analysis = Analysis(resolved.problem, settings)
-        request = Request.whole(bounds) if self.whole else Request(bounds)
-        return Prepared(Identity(digest, analysis.method), analysis, (settings, request))
+        request = Request.whole(bounds) if self.whole else Request(bounds, by_name=True)
+        return Prepared(Identity(digest, analysis.plan(request)), analysis, (settings, request))
 
 
 def digest_of(problem: Problem) -> bytes:

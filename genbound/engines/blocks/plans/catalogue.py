@@ -5,60 +5,74 @@ from functools import partial
 from typing import Any
 
 from genbound.engines.blocks.context import Context
-from genbound.engines.blocks.plan import Plan, at_once
-from genbound.engines.blocks.plans import (
-    channel,
-    cross,
-    failure,
-    information,
-    maxima,
-    neyman_pearson,
-    risks,
-    tails,
-)
+from genbound.engines.blocks.plan import Plan
+from genbound.engines.blocks.plans import cross, failure, information, maxima, neyman_pearson, risks, tails
 from genbound.engines.blocks.plans.density_law import density_law
-from genbound.measures.names import Measure
+from genbound.engines.blocks.plans.per_sample import per_sample, sample_law
+from genbound.engines.channels import PER_SAMPLE
+from genbound.measures import questions as ask
+from genbound.measures.answers import Answers, Refusal
+from genbound.results.report import Figure
 
-Question = Measure | failure.Exceeding | failure.DataDependent | cross.AgainstGibbs
-
-SAMPLE_LAW = Measure("sample_law")
-MARGINAL = Measure("marginal")
-
-_PLANS: dict[str, Callable[..., Plan[Any]]] = {
-    "generalization_error": risks.generalization_error,
-    "population_risk": risks.population_risk,
-    "empirical_risk": risks.empirical_risk,
-    "risk_above_least": risks.risk_above_least,
-    "risk_below_largest": risks.risk_below_largest,
-    "pac_bayes_quantile": partial(tails.quantile, single_draw=False),
-    "single_draw_quantile": partial(tails.quantile, single_draw=True),
-    "mutual": information.mutual,
-    "lautum": cross.lautum,
-    "alpha_mutual": information.alpha_mutual,
-    "maximal_leakage": maxima.maximal_leakage,
-    "max_information": maxima.max_information,
-    "central_moment": information.central_moment,
-    "divergence_moment": information.divergence_moment,
-    "divergence_shortfall": tails.divergence_shortfall,
-    "converse_exponent": tails.converse_exponent,
-    "converse_threshold": tails.converse_threshold,
-    "density_law": density_law,
-    "testing_exponent": neyman_pearson.testing_exponent,
-    **{name: partial(channel.per_sample, name=name) for name in channel.PER_SAMPLE},
-    SAMPLE_LAW.name: channel.sample_law,
-    MARGINAL.name: lambda context: at_once((context.marginal.law, context.uncertainty.kind)),
+VALUE_PLANS: dict[str, Callable[..., Plan[Figure | Refusal]]] = {
+    plan.__name__: plan
+    for plan in (
+        risks.generalization_error,
+        risks.population_risk,
+        risks.empirical_risk,
+        risks.risk_above_least,
+        risks.risk_below_largest,
+        information.mutual,
+        information.alpha_mutual,
+        information.central_moment,
+        information.divergence_moment,
+        cross.lautum,
+        maxima.maximal_leakage,
+        maxima.max_information,
+        tails.pac_bayes_quantile,
+        tails.single_draw_quantile,
+        tails.divergence_shortfall,
+        tails.converse_exponent,
+        tails.converse_threshold,
+        neyman_pearson.testing_exponent,
+    )
 }
+"""A plan has its measure's name, and takes the context and then the measure's argument, if it has one."""
+VALUE_PLANS |= {measure.name: partial(per_sample, measure=measure) for measure in PER_SAMPLE}
+
+_OTHERS = (
+    ask.Exceeding,
+    ask.PointwiseBound,
+    ask.AgainstGibbs,
+    ask.DensityTail,
+    ask.SampleLaw,
+    ask.HypothesisLaw,
+)
 
 
-def plan_for(context: Context, question: Question) -> Plan[Any]:
+def has_plan(question: ask.Question[Any]) -> bool:
+    return (
+        question.measure.name in VALUE_PLANS
+        if isinstance(question, ask.Value)
+        else isinstance(question, _OTHERS)
+    )
+
+
+def plan_for(context: Context, question: ask.Question[Any], answers: Answers) -> Plan[None]:
+    """The plan that files the question's answer."""
     match question:
-        case Measure(name, None):
-            return _PLANS[name](context)
-        case Measure(name, argument):
-            return _PLANS[name](context, argument)
-        case failure.Exceeding():
-            return failure.exceeding(context, question)
-        case failure.DataDependent():
-            return failure.data_dependent(context, question)
-        case cross.AgainstGibbs():
-            return cross.against_gibbs(context, question)
+        case ask.Value(measure, argument):
+            arguments = () if argument is None else (argument,)
+            answers.put(question, (yield from VALUE_PLANS[measure.name](context, *arguments)))
+        case ask.Exceeding():
+            answers.put(question, (yield from failure.exceeding(context, question)))
+        case ask.PointwiseBound():
+            answers.put(question, (yield from failure.pointwise_bound(context, question)))
+        case ask.AgainstGibbs():
+            answers.put(question, (yield from cross.against_gibbs(context, question)))
+        case ask.DensityTail(delta):
+            answers.put(question, (yield from density_law(context, delta)))
+        case ask.SampleLaw():
+            answers.put(question, (yield from sample_law(context)))
+        case ask.HypothesisLaw():
+            answers.put(question, ask.LogLaw(context.marginal.law, context.uncertainty.kind))

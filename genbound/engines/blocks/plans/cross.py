@@ -1,27 +1,20 @@
 """Divergences from the marginal or the posterior to another posterior: lautum information and its kin."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from genbound.algorithms import Gibbs
 from genbound.algorithms.laws import or_uniform
-from genbound.engines.blocks.block import Block, Reference, polished
+from genbound.engines.blocks.block import Block, Reference, resum_small_divergences
 from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.plan import Plan, together
 from genbound.engines.blocks.sums import Moments
+from genbound.measures.answers import Refusal
+from genbound.measures.questions import AgainstGibbs, GibbsDivergences
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
 from genbound.problems.finite import Problem
 from genbound.results.report import Figure
-
-
-@dataclass(frozen=True)
-class AgainstGibbs:
-    """Asks for E KL(P_W ‖ G_S) and E KL(P(·|S) ‖ G_S), for a Gibbs algorithm G of full support."""
-
-    gibbs: Gibbs
 
 
 def _log_posterior(block: Block, problem: Problem, other: Gibbs | None) -> Floats:
@@ -34,12 +27,12 @@ def _from_marginal(block: Block, problem: Problem, other: Gibbs | None, law: Ref
     log, rows = _log_posterior(block, problem, other), law.log > -np.inf
     weights = np.exp(law.log)
     rough = weights[rows] @ law.log[rows] - weights @ log
-    return polished(rough, law.log[:, None], block.posterior.log if other is None else log)
+    return resum_small_divergences(rough, law.log[:, None], block.posterior.log if other is None else log)
 
 
 def _from_posterior(block: Block, problem: Problem, other: Gibbs) -> Floats:
     log = _log_posterior(block, problem, other)
-    return polished(block.averaged(block.finite_log - log), block.posterior.log, log)
+    return resum_small_divergences(block.averaged(block.finite_log - log), block.posterior.log, log)
 
 
 def _marginal_divergence(context: Context, other: Gibbs | None, floor: Floats) -> Plan[Span]:
@@ -63,17 +56,19 @@ def _marginal_divergence(context: Context, other: Gibbs | None, floor: Floats) -
     return Span.around(corners.min(axis=0).sum(), estimate, most).within(0, np.inf)
 
 
-def lautum(context: Context) -> Plan[Figure]:
+def lautum(context: Context) -> Plan[Figure | Refusal]:
+    """E KL(P_W ‖ P(·|S)), which is infinite as soon as one dataset rules out a possible hypothesis."""
     marginal = context.marginal
     if ((marginal.peak.low > -np.inf) & (marginal.trough.high == -np.inf)).any():
         return Figure.exact(np.inf)
     if -np.inf in marginal.trough.low[marginal.possible]:
-        return Figure.null("a dataset not visited may rule a hypothesis out, which would make it infinite")
+        return Refusal("a dataset not visited may rule a hypothesis out, which would make it infinite")
     return context.figure((yield from _marginal_divergence(context, None, marginal.trough.low)))
 
 
-def against_gibbs(context: Context, question: AgainstGibbs) -> Plan[list[Figure]]:
-    problem, gibbs = context.problem, question.gibbs
+def against_gibbs(context: Context, question: AgainstGibbs) -> Plan[GibbsDivergences]:
+    """log G_S(w) is at least log Q(w) − Δ/λ, which bounds both divergences on every dataset."""
+    problem, gibbs = context.problem, Gibbs(question.temperature, question.prior)
     log_prior = log_of(or_uniform(gibbs.prior, problem))
     floor = log_prior - problem.loss_range / gibbs.temperature
 
@@ -82,4 +77,4 @@ def against_gibbs(context: Context, question: AgainstGibbs) -> Plan[list[Figure]
         return context.uncertainty.mean(moments, 0, -floor.min())
 
     spans = yield from together(_marginal_divergence(context, gibbs, floor), from_posterior())
-    return [context.figure(span) for span in spans]
+    return GibbsDivergences(*map(context.figure, spans))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,33 +12,31 @@ from genbound.engines.blocks.plan import Plan, together
 from genbound.engines.blocks.plans.maxima import largest_density_span
 from genbound.engines.blocks.plans.tails import gap_cells, mean_gap_cells
 from genbound.engines.blocks.sums import Sum
+from genbound.measures.information import DENSITY, DIVERGENCE
+from genbound.measures.measure import Measure
+from genbound.measures.questions import Exceeding, MeanAndFailure, PointwiseBound, PointwiseFormula
 from genbound.numerics import TIE, Floats
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
 from genbound.results.report import Figure, Scenario
 
-Pointwise = Callable[[Floats], Floats]
+
+class _Varying(NamedTuple):
+    """How to get a measure that varies with the data."""
+
+    on_block: Callable[[Block, Reference], Floats]
+    ceiling: Callable[[Context], float]
+    """At least its value on every dataset, visited or not."""
 
 
-@dataclass(frozen=True)
-class Exceeding:
-    """Asks for the probability that the scenario's gap exceeds a number between `low` and `high`."""
-
-    scenario: Scenario
-    low: float
-    high: float
+def _largest_density(context: Context) -> float:
+    return float(largest_density_span(context.marginal).high)
 
 
-@dataclass(frozen=True)
-class DataDependent:
-    """Asks for the mean and the failure probability of a bound that is a function of D, or of ι.
-
-    `low` and `high` are the function with its other measures at their lower and upper ends.
-    """
-
-    scenario: Scenario
-    low: Pointwise
-    high: Pointwise
+_VARYING = {
+    DIVERGENCE: _Varying(Block.divergences, _largest_density),
+    DENSITY: _Varying(Block.densities, _largest_density),
+}
 
 
 @dataclass(frozen=True)
@@ -53,31 +52,37 @@ class _MassAbove(Sum):
 
 
 @dataclass(frozen=True)
-class _MeanAndFailure(Sum):
+class _BoundAndExcess(Sum):
+    """The sum of a pointwise bound, and the mass on which the gap exceeds it."""
+
     worth_keeping = False
     scenario: Scenario
-    bound: Pointwise
+    reads: tuple[Measure, ...]
+    bound: PointwiseFormula
     reference: Reference
     tie: float
 
     def of(self, block: Block) -> Floats:
-        information, gaps, mass = block.shared((self.scenario, self.reference), lambda: self._cells(block))
-        bounds = self.bound(information)
+        key = self.scenario, self.reads, self.reference
+        gaps, mass, *arrays = block.shared(key, lambda: self._cells(block))
+        bounds = self.bound({measure.name: array for measure, array in zip(self.reads, arrays, strict=True)})
         mean = np.inf if bounds.max() == np.inf else mass @ bounds
         return np.array([mean, np.vdot(mass, gaps > bounds)])
 
     def _cells(self, block: Block) -> list[Floats]:
+        """Flat arrays of the gaps, their masses and the measures, without the cells that cannot occur."""
+        measures = [_VARYING[measure].on_block(block, self.reference) for measure in self.reads]
         if self.scenario == "pac-bayes":
-            cells = block.divergences(self.reference), np.abs(block.mean_gaps) - self.tie, block.mass
-        else:
-            cells = block.densities(self.reference), block.gap_sizes - self.tie, block.joint
-            if block.has_impossible_cells:
-                possible = block.posterior.log > -np.inf
-                return [array[possible] for array in cells]
+            return [np.abs(block.mean_gaps) - self.tie, block.mass, *measures]
+        cells = [block.gap_sizes - self.tie, block.joint, *measures]
+        if block.has_impossible_cells:
+            possible = block.posterior.log > -np.inf
+            return [array[possible] for array in cells]
         return [array.ravel() for array in cells]
 
 
 def _mean_between(context: Context, least: Floats, most: Floats, ceiling: float) -> Span:
+    """The mean of a function within [0, ceiling], from the sums of one below it and one above it."""
     if context.is_exact:
         return Span.of(most) if least == most else Span.around(least, most, most)
     if ceiling == np.inf:
@@ -87,6 +92,7 @@ def _mean_between(context: Context, least: Floats, most: Floats, ceiling: float)
 
 
 def exceeding(context: Context, question: Exceeding) -> Plan[Figure]:
+    """P[|gap| > bound]. It falls as the bound grows, so the bound's upper end gives its lower end."""
     tie = TIE * context.problem.largest_loss
     least, most = yield from together(
         *(context.need(_MassAbove(question.scenario, end + tie)) for end in (question.high, question.low))
@@ -94,16 +100,19 @@ def exceeding(context: Context, question: Exceeding) -> Plan[Figure]:
     return context.figure(_mean_between(context, least, most, 1).within(0, 1))
 
 
-def data_dependent(context: Context, question: DataDependent) -> Plan[tuple[Figure, Figure]]:
+def pointwise_bound(context: Context, question: PointwiseBound) -> Plan[MeanAndFailure]:
+    """An increasing bound lies between its values at the two ends of P_W, on every dataset at once."""
     tie = TIE * context.problem.largest_loss
     low, high = yield from together(
         *(
-            context.need(_MeanAndFailure(question.scenario, bound, reference, tie))
+            context.need(_BoundAndExcess(question.scenario, question.reads, bound, reference, tie))
             for bound, reference in zip((question.low, question.high), context.marginal.ends, strict=True)
         )
     )
-    largest = largest_density_span(context.marginal).high
-    ceiling = np.inf if context.is_exact else float(question.high(np.array([largest]))[0])
+    ceiling = np.inf
+    if not context.is_exact:
+        largest = {measure.name: np.array([_VARYING[measure].ceiling(context)]) for measure in question.reads}
+        ceiling = float(question.high(largest)[0])
     mean = context.figure(_mean_between(context, low[0], high[0], ceiling))
     failure = context.figure(_mean_between(context, high[1], low[1], 1).within(0, 1))
-    return Figure.between(mean.low, mean.high, mean.kind), failure
+    return MeanAndFailure(Figure.between(mean.low, mean.high, mean.kind), failure)

@@ -34,6 +34,7 @@ _ROUNDING = 1e-15
 
 
 def mutual_span(context: Context) -> Plan[Span]:
+    """I = E KL(P(·|S) ‖ Q) − KL(P_W ‖ Q) for the reference Q, and I ≤ 𝓛."""
     marginal = context.marginal
     moments = yield from context.need(Moments(Block.divergences, (marginal.reference,)))
     against_reference = context.uncertainty.mean(moments, 0, marginal.largest_density)
@@ -48,6 +49,10 @@ def mutual(context: Context) -> Plan[Figure]:
 
 
 def alpha_mutual(context: Context, alpha: float) -> Plan[Figure]:
+    """I_α = α/(α−1) · log Σ_w (E P(w|S)^α)^(1/α), which grows with each of those means and is at most 𝓛.
+
+    The factor in front magnifies rounding, so that α near 1 gives an enclosure.
+    """
     if alpha == math.inf:
         return (yield from maximal_leakage(context))
     peak = context.marginal.peak.high
@@ -70,6 +75,12 @@ def _norm(context: Context, log_total: Floats, order: float, ceiling: float) -> 
 
 
 def central_moment(context: Context, m: float) -> Plan[Figure]:
+    """M_m = (E |ι − I|^m)^(1/m), the size of the density's swings about its mean; M_∞ is the largest.
+
+    A pass sums |ι − centre|^m against the reference law. By Minkowski's inequality the norm moves by no
+    more than the centre's distance from I plus the reference's drift from P_W. The sum is a mean over
+    datasets of a bounded function, so it has the engine's own interval.
+    """
     marginal = context.marginal
     information = yield from mutual_span(context)
     above = largest_density_span(marginal) - information
@@ -92,6 +103,7 @@ def central_moment(context: Context, m: float) -> Plan[Figure]:
 
 
 def divergence_moment(context: Context, m: float) -> Plan[Figure]:
+    """(E D^m)^(1/m). Measuring D against the reference moves the norm by at most the reference's drift."""
     marginal = context.marginal
     most = float(largest_density_span(marginal).high)
     if m == math.inf:

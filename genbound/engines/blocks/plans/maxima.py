@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genbound.engines.blocks.context import Context, figure_of
+from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.marginal import Marginal
 from genbound.engines.blocks.plan import Plan, at_once
 from genbound.numerics.logspace import log_sum
@@ -13,11 +13,12 @@ _ROUNDING = 1e-14
 
 
 def leakage_span(marginal: Marginal) -> Span:
+    """𝓛 = log Σ_w max_s P(w|s), which grows with each peak."""
     return marginal.peak.map(log_sum).within(0, np.inf)
 
 
 def largest_density_span(marginal: Marginal) -> Span:
-    """I_max."""
+    """I_max = max_w log(peak/P_W). It is at least 𝓛, and at most −log of the rarest dataset's mass."""
     rows = marginal.possible
     peak, law = marginal.peak.map(lambda x: x[rows]), marginal.law.map(lambda x: x[rows])
     if law.is_exact:
@@ -28,6 +29,7 @@ def largest_density_span(marginal: Marginal) -> Span:
 
 
 def least_density_span(marginal: Marginal) -> Span:
+    """The least ι on any cell that can occur."""
     rows, seen = marginal.possible, marginal.peak.low > -np.inf
     least = (marginal.positive_trough.low[rows] - marginal.law.high[rows]).min()
     if marginal.law.is_exact:
@@ -36,7 +38,7 @@ def least_density_span(marginal: Marginal) -> Span:
 
 
 def upper_figure(span: Span, kind: Kind) -> Figure:
-    return figure_of(span if span.is_exact else Span(span.low, span.high, span.high), kind)
+    return Figure.of_span(span if span.is_exact else Span(span.low, span.high, span.high), kind)
 
 
 def maximal_leakage(context: Context) -> Plan[Figure]:

@@ -15,8 +15,8 @@ from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.histogram import Bins, Cells, Statistic
 from genbound.engines.blocks.plan import Plan, together
 from genbound.engines.blocks.plans.maxima import leakage_span
-from genbound.engines.blocks.plans.tails import converse_exponent, settled, tolerance
-from genbound.engines.blocks.refinement import Bracket, Tail, settle
+from genbound.engines.blocks.plans.tails import converse_exponent, span_of_brackets, tolerance
+from genbound.engines.blocks.refinement import Bracket, Tail, zoom_in
 from genbound.numerics import Floats, Integers
 from genbound.results.report import Figure
 
@@ -38,6 +38,7 @@ def _largest_mass(carried: Callable[[float], float], level: float, least: float)
 
 
 def _exponent(level: float, least_mass: float, bins: Bins) -> Bracket:
+    """log 2/q for the largest q with F(q) ≤ level, filling each hypothesis's bins from the top."""
     mass_above, gain_above, rows = bins.mass_above, bins.gain_above, np.arange(len(bins.mass))
     mean = np.divide(bins.gain, bins.mass, out=np.zeros_like(bins.gain), where=bins.mass > 0)
 
@@ -62,26 +63,29 @@ def _exponent(level: float, least_mass: float, bins: Bins) -> Bracket:
 
 
 def testing_exponent(context: Context, delta: float) -> Plan[Figure]:
+    """It is never above the strong converse's exponent, whose upper end is often the lower."""
     if context.is_exact:
         return (yield from _by_filling(context, delta))
-    # It is never above the strong converse's exponent, whose interval is often the narrower.
     own, converse = yield from together(_by_filling(context, delta), converse_exponent(context, delta))
     return Figure.between(own.low, min(own.high, converse.high), own.kind)
 
 
 def _by_filling(context: Context, delta: float) -> Plan[Figure]:
+    """F(q) = Σ_w ∫ min(q, P[P(w|S) > x]) dx, over x up to each peak.
+
+    So a slack in the tails moves F by at most that slack times e^𝓛, and F(q) ≤ q e^𝓛 gives a least q.
+    """
     peak = context.marginal.peak.high
     leakage = float(leakage_span(context.marginal).high)
     peak = np.where(peak == -np.inf, 0.0, peak)
     tail = Tail(Statistic(_posterior_cells), peak * (1 + 1e-9) - _DEPTH, peak * (1 - 1e-9) + 1e-9, 0)
-    # F(q) = Σ_w ∫ min(q, P[P(w|S) > x]) dx, over x up to each peak; and F(q) ≤ q e^𝓛.
     slack = context.uncertainty.tail_slack(delta, among=len(peak)) * math.exp(leakage)
     least_mass = delta * math.exp(-leakage)
     brackets = yield from together(
         *(
-            settle(context, tail, partial(_exponent, level, least_mass), delta, tolerance(context, delta))
+            zoom_in(context, tail, partial(_exponent, level, least_mass), delta, tolerance(context, delta))
             for level in dict.fromkeys([delta + slack, delta - slack])
         )
     )
-    exponent = settled(context, brackets[0], brackets[-1], brackets[-1].high)
+    exponent = span_of_brackets(context, brackets[0], brackets[-1], brackets[-1].high)
     return context.figure(exponent.within(math.log(2 / delta), math.log(2 / least_mass)))

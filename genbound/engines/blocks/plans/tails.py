@@ -16,12 +16,13 @@ from genbound.engines.blocks.plan import Plan, together
 from genbound.engines.blocks.plans.information import mutual_span
 from genbound.engines.blocks.plans.maxima import largest_density_span, leakage_span
 from genbound.engines.blocks.plans.risks import gap_limits
-from genbound.engines.blocks.refinement import SHARED_DELTA, Bracket, Tail, settle
+from genbound.engines.blocks.refinement import SHARED_DELTA, Bracket, Tail, zoom_in
+from genbound.measures.answers import Refusal
 from genbound.numerics import TIE
 from genbound.numerics.span import Span
 from genbound.results.report import Figure
 
-SETTLED = 1e-13
+_FINEST = 1e-13
 
 
 def gap_cells(block: Block) -> Cells:
@@ -43,10 +44,11 @@ def divergence_cells(block: Block, reference: Reference) -> Cells:
 
 def tolerance(context: Context, delta: float) -> float:
     """For a figure in nats: there is no point in settling it far more finely than its slack allows."""
-    return SETTLED + context.uncertainty.tail_slack(delta) / delta / 10
+    return _FINEST + context.uncertainty.tail_slack(delta) / delta / 10
 
 
-def settled(context: Context, least: Bracket, most: Bracket, estimate: float) -> Span:
+def span_of_brackets(context: Context, least: Bracket, most: Bracket, estimate: float) -> Span:
+    """From the lower end of one to the upper end of the other; exact if those all but meet."""
     if context.is_exact and most.high - least.low <= max(1e-12, 1e-10 * most.high):
         return Span.of(most.high)
     return Span.around(least.low, estimate, most.high)
@@ -63,13 +65,22 @@ def _quantile(level: float, bins: Bins) -> Bracket:
     return Bracket(float(bottom[0]), float(top[0]), bottom, top)
 
 
-def quantile(context: Context, delta: float, *, single_draw: bool) -> Plan[Figure]:
+def pac_bayes_quantile(context: Context, delta: float) -> Plan[Figure]:
+    return _gap_quantile(context, delta, Statistic(mean_gap_cells))
+
+
+def single_draw_quantile(context: Context, delta: float) -> Plan[Figure]:
+    return _gap_quantile(context, delta, Statistic(gap_cells))
+
+
+def _gap_quantile(context: Context, delta: float, sizes: Statistic) -> Plan[Figure]:
+    """The least ε with P[size > ε] ≤ δ. It falls as δ grows, so δ ± the tails' slack give its two ends."""
     largest = max(map(abs, gap_limits(context.problem)))
-    tail = Tail(Statistic(gap_cells if single_draw else mean_gap_cells), 0, largest * (1 + TIE), largest)
+    tail = Tail(sizes, 0, largest * (1 + TIE), largest)
     slack = context.uncertainty.tail_slack(delta)
     least, found, most = yield from together(
         *(
-            settle(context, tail, partial(_quantile, level), delta, 1e-15 * largest)
+            zoom_in(context, tail, partial(_quantile, level), delta, 1e-15 * largest)
             for level in (delta + slack, delta, max(delta - slack, 0))
         )
     )
@@ -81,6 +92,7 @@ def quantile(context: Context, delta: float, *, single_draw: bool) -> Plan[Figur
 
 
 def _shortfall(delta: float, bins: Bins) -> Bracket:
+    """The top δ takes whole bins and the upper part of one more, whose mean is from the bin's to its top."""
     index = _crossing(bins, delta)
     mass, gain, top = bins.mass[0, index], bins.gain[0, index], bins.top[0, index]
     rest, gained = delta - bins.mass_above[0, index], bins.gain_above[0, index]
@@ -89,14 +101,18 @@ def _shortfall(delta: float, bins: Bins) -> Bracket:
 
 
 def divergence_shortfall(context: Context, delta: float) -> Plan[Figure]:
+    """The mean of D over its top δ of probability, which is ∫ min(P[D > x], δ) dx / δ.
+
+    So a slack in the tails moves it by at most that slack times D's range, over δ. It is subadditive, so
+    the reference's drift from P_W adds to it, through Hölder's inequality at the best of a few orders.
+    """
     marginal = context.marginal
     largest = marginal.largest_density * (1 + TIE) + TIE
     tail = Tail(Statistic(divergence_cells, (marginal.reference,)), 0, min(largest, 64), largest)
-    bracket = yield from settle(context, tail, partial(_shortfall, delta), delta, tolerance(context, delta))
-    # The shortfall is ∫ min(P[D > x], δ) dx / δ, and is subadditive, so the reference's drift adds to it.
+    bracket = yield from zoom_in(context, tail, partial(_shortfall, delta), delta, tolerance(context, delta))
     drift = min(marginal.drift(order) / delta ** (1 / order) for order in (1, 2, 4, 8, math.inf))
     margin = context.uncertainty.tail_slack(delta) * largest / delta + drift
-    shortfall = settled(context, bracket, bracket, bracket.low).widened(margin)
+    shortfall = span_of_brackets(context, bracket, bracket, bracket.low).widened(margin)
     ceiling = largest_density_span(marginal).high
     if not context.is_exact:
         # D is never negative, so its top δ holds at most its whole mean; where I is small, that says more.
@@ -126,10 +142,16 @@ def _best_converse(context: Context, reference: Reference, delta: float, level: 
     )
     window = math.log1p(-max(delta, 0.5)) - 1e-6, highest * (1 + 1e-6) + 1e-6
     tail = Tail(Statistic(density_cells, (reference,)), *window, window[1])
-    return settle(context, tail, partial(_converse, level), delta, tolerance(context, delta))
+    return zoom_in(context, tail, partial(_converse, level), delta, tolerance(context, delta))
 
 
 def converse_exponent(context: Context, delta: float) -> Plan[Figure]:
+    """inf over γ of γ + log(2/(δ − P[ι > γ])).
+
+    It grows with ι and with the tail, so the lower densities with the slack in our favour give its lower
+    end, and the upper ones with the slack against us its upper end. γ = I_max and γ = 𝓛 + log 2/δ are always
+    usable, which gives a sure ceiling.
+    """
     marginal, slack = context.marginal, context.uncertainty.tail_slack(delta)
     least, most = yield from together(
         _best_converse(context, marginal.ends[0], delta, delta + slack),
@@ -139,12 +161,12 @@ def converse_exponent(context: Context, delta: float) -> Plan[Figure]:
         float(largest_density_span(marginal).high), float(leakage_span(marginal).high) + math.log(4 / delta)
     )
     least = least._replace(low=least.low if least.low < math.inf else 0)
-    exponent = settled(context, least, most, most.high)
+    exponent = span_of_brackets(context, least, most, most.high)
     return context.figure(exponent if exponent.is_exact else exponent.within(math.log(2 / delta), certain))
 
 
-def converse_threshold(context: Context, delta: float) -> Plan[Figure]:
+def converse_threshold(context: Context, delta: float) -> Plan[Figure | Refusal]:
     """The γ just above which the strong converse's upper end is reached."""
     level = delta - context.uncertainty.tail_slack(delta)
     best = yield from _best_converse(context, context.marginal.ends[1], delta, level)
-    return Figure.exact(best.at) if best.high < math.inf else Figure.null("no γ is known to be usable")
+    return Figure.exact(best.at) if best.high < math.inf else Refusal("no γ is known to be usable")

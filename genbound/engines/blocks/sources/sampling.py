@@ -9,6 +9,7 @@ from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.datasets import Counted, Ordered, counts_of, in_row_chunks
 from genbound.engines.blocks.sources.source import Source
 from genbound.engines.blocks.uncertainty import Sampled
+from genbound.engines.budgets import Budgets
 from genbound.numerics import Floats, Integers
 from genbound.results.report import Method
 
@@ -25,9 +26,13 @@ class Sampling(Source):
 
     engine, unit = "sampling", "samples"
 
-    def __init__(self, alphabet: Alphabet, samples: int, seed: int, *, is_pilot: bool = False) -> None:
+    def __init__(
+        self, alphabet: Alphabet, budgets: Budgets, samples: int, seed: int, *, is_pilot: bool = False
+    ) -> None:
         self._ordered = alphabet.problem.algorithm.depends_on == "order"
-        super().__init__(alphabet, samples, samples * sample_work(alphabet), alphabet.n // 64 * self._ordered)
+        super().__init__(
+            alphabet, budgets, samples, samples * sample_work(alphabet), alphabet.n // 64 * self._ordered
+        )
         self.uncertainty, self._seed, self._is_pilot = Sampled(samples), seed, is_pilot
         self._drawn: dict[int, Integers] = {}
         self._compact = np.min_scalar_type(alphabet.n)
@@ -37,7 +42,7 @@ class Sampling(Source):
 
     def pilot(self) -> "Sampling":
         """Separate draws, so that the law against which densities are measured is independent of them."""
-        return Sampling(self.alphabet, self.size, self._seed, is_pilot=True)
+        return Sampling(self.alphabet, self.budgets, self.size, self._seed, is_pilot=True)
 
     def datasets(self, start: int, stop: int) -> tuple[Counted, Floats]:
         log_masses = np.full(stop - start, -math.log(self.size))

@@ -8,6 +8,7 @@ from genbound.algorithms.stepwise import Stepwise
 from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.datasets import Ordered
 from genbound.engines.blocks.sources.source import Source
+from genbound.engines.budgets import Budgets
 from genbound.numerics import Floats
 
 
@@ -18,14 +19,16 @@ def sequence_digits(alphabet: Alphabet) -> float:
 class Sequences(Source):
     engine = unit = "sequences"
 
-    def __init__(self, alphabet: Alphabet) -> None:
+    def __init__(self, alphabet: Alphabet, budgets: Budgets) -> None:
         problem, size = alphabet.problem, alphabet.size**alphabet.n
         posterior = problem.algorithm.work(problem)
         if isinstance(problem.algorithm, Stepwise) and alphabet.size > 1:
             # Sequences in order share all but about their last two steps.
             posterior *= min(1, 2 / problem.n)
         work = alphabet.dataset_work(posterior + len(alphabet.loss)) + problem.n * (1 + alphabet.size / 4)
-        super().__init__(alphabet, size, size * work + 1000 * problem.n, problem.n * alphabet.size // 4)
+        super().__init__(
+            alphabet, budgets, size, size * work + 1000 * problem.n, problem.n * alphabet.size // 4
+        )
 
     def datasets(self, start: int, stop: int) -> tuple[Ordered, Floats]:
         digits, ranks = np.empty((self.alphabet.n, stop - start), dtype=np.int64), np.arange(start, stop)

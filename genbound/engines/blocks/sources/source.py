@@ -5,12 +5,9 @@ from abc import ABC, abstractmethod
 from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.block import Observed
 from genbound.engines.blocks.uncertainty import Uncertainty
+from genbound.engines.budgets import Budgets
 from genbound.numerics import Floats
 from genbound.results.report import Method
-
-BLOCK_CELLS = 1 << 17
-KEPT_CELLS = 4_000_000
-"""A problem with no more cells than this keeps its posteriors from one pass to the next."""
 
 _PROGRAM_MEGABYTES = 70
 _WORKING_MEGABYTES = 130
@@ -23,10 +20,11 @@ class Source(ABC):
     own_bytes = 0
     """The memory that it holds apart from its blocks."""
 
-    def __init__(self, alphabet: Alphabet, size: int, work: float, width: int = 0) -> None:
+    def __init__(self, alphabet: Alphabet, budgets: Budgets, size: int, work: float, width: int = 0) -> None:
         """`width` is the number of cells in which a dataset itself is held, if that exceeds its counts."""
         self.alphabet, self.size, self.work = alphabet, size, work
-        self.block_size = max(8, BLOCK_CELLS // max(len(alphabet.loss), alphabet.size, width, 4))
+        self.budgets = budgets
+        self.block_size = max(8, budgets.block_cells // max(len(alphabet.loss), alphabet.size, width, 4))
 
     @abstractmethod
     def datasets(self, start: int, stop: int) -> tuple[Observed, Floats]:
@@ -41,7 +39,7 @@ class Source(ABC):
 
     @property
     def is_kept(self) -> bool:
-        return self._cells <= KEPT_CELLS
+        return self._cells <= self.budgets.kept_cells
 
     @property
     def _cells(self) -> int:
@@ -49,7 +47,7 @@ class Source(ABC):
 
     @property
     def method(self) -> Method:
-        working = _WORKING_MEGABYTES * min(1, self._cells / KEPT_CELLS)
+        working = _WORKING_MEGABYTES * min(1, self._cells / self.budgets.kept_cells)
         tables = 6 * self.alphabet.problem.loss.nbytes + self.own_bytes + 16 * self._cells * self.is_kept
         return Method(
             self.engine, self.size, self.unit, self.work, round(_PROGRAM_MEGABYTES + working + tables / 1e6)

@@ -11,6 +11,7 @@ import numpy as np
 from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.datasets import Totalled
 from genbound.engines.blocks.sources.source import Source
+from genbound.engines.budgets import Budgets
 from genbound.numerics import Floats, Integers
 from genbound.numerics.logspace import log_of
 
@@ -21,7 +22,7 @@ _LARGEST_TOTAL = 1e10
 class Totals(Source):
     engine, unit = "types", "loss totals"
 
-    def __init__(self, alphabet: Alphabet, steps: Integers) -> None:
+    def __init__(self, alphabet: Alphabet, budgets: Budgets, steps: Integers) -> None:
         """`steps` has a row per independent hypothesis: what each outcome adds to its coordinate."""
         self._steps, self._spans = steps, steps.max(axis=1)
         self._shape = tuple(int(alphabet.n * span + 1) for span in self._spans)
@@ -29,12 +30,12 @@ class Totals(Source):
         grid = math.prod(self._shape)
         convolution = grid / (len(steps) + 1) * (0.6 if self._in_logs else 0.06) + 200
         super().__init__(
-            alphabet, grid, alphabet.n * alphabet.size * convolution + grid * alphabet.dataset_work()
+            alphabet, budgets, grid, alphabet.n * alphabet.size * convolution + grid * alphabet.dataset_work()
         )
         self.own_bytes = 40 * grid
 
     @classmethod
-    def of(cls, alphabet: Alphabet) -> "Totals | None":
+    def of(cls, alphabet: Alphabet, budgets: Budgets) -> "Totals | None":
         if alphabet.problem.algorithm.depends_on != "risks" or alphabet.scale is None or alphabet.size < 3:
             return None
         if alphabet.n * np.abs(alphabet.units).max() > _LARGEST_TOTAL:
@@ -51,7 +52,7 @@ class Totals(Source):
                 return None
             direction = residuals[free[0]] / np.linalg.norm(residuals[free[0]])
             residuals -= np.outer(residuals @ direction, direction)
-        return cls(alphabet, np.array(basis))
+        return cls(alphabet, budgets, np.array(basis))
 
     def prepare(self) -> None:
         law = np.full((1,) * len(self._shape), 0.0 if self._in_logs else 1.0)

@@ -5,6 +5,7 @@ import numpy as np
 from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.datasets import Counted, counts_of
 from genbound.engines.blocks.sources.source import Source
+from genbound.engines.budgets import Budgets
 from genbound.numerics import Floats, Integers
 
 
@@ -16,8 +17,8 @@ class Types(Source):
 
     engine = unit = "types"
 
-    def __init__(self, alphabet: Alphabet, size: int) -> None:
-        super().__init__(alphabet, size, size * alphabet.dataset_work())
+    def __init__(self, alphabet: Alphabet, budgets: Budgets, size: int) -> None:
+        super().__init__(alphabet, budgets, size, size * alphabet.dataset_work())
         self._length, self._largest = sorted((alphabet.n, alphabet.size - 1))
         self._first_ranks: list[Integers] = []
 

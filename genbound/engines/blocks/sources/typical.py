@@ -16,6 +16,7 @@ from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.datasets import Counted
 from genbound.engines.blocks.sources.source import Source
 from genbound.engines.blocks.uncertainty import LeftOut
+from genbound.engines.budgets import Budgets
 from genbound.numerics import Floats, Integers
 from genbound.numerics.poisson import deviance, log_poisson
 from genbound.results.report import Method
@@ -42,8 +43,10 @@ class _Level(NamedTuple):
 class Typical(Source):
     engine, unit = "typical", "types"
 
-    def __init__(self, alphabet: Alphabet, levels: list[_Level], size: int, left_out: float) -> None:
-        super().__init__(alphabet, size, size * alphabet.dataset_work())
+    def __init__(
+        self, alphabet: Alphabet, budgets: Budgets, levels: list[_Level], size: int, left_out: float
+    ) -> None:
+        super().__init__(alphabet, budgets, size, size * alphabet.dataset_work())
         self._levels, self._left_out = levels, left_out
         self.own_bytes = 80 * sum(len(level.least) for level in levels)
         if size != alphabet.type_count:
@@ -51,7 +54,7 @@ class Typical(Source):
             self.uncertainty = LeftOut(max(left_out, 1e-300), 1e-12 + 2e-15 * math.sqrt(alphabet.n))
 
     @classmethod
-    def of(cls, alphabet: Alphabet, aim: float, most_work: float) -> "Typical | None":
+    def of(cls, alphabet: Alphabet, budgets: Budgets, aim: float, most_work: float) -> "Typical | None":
         """Aims to leave out about `aim`. None if that takes more than `most_work`."""
         most_types = most_work / alphabet.dataset_work()
         radius = _radius(alphabet.size - 1, aim)
@@ -81,7 +84,7 @@ class Typical(Source):
             levels.append(_Level(least, np.cumsum(widths) - widths))
             if (size := int(widths.sum())) > most_types:
                 return None
-        return cls(alphabet, levels, size, min(1.0, left_out * (1 + 1e-6)))
+        return cls(alphabet, budgets, levels, size, min(1.0, left_out * (1 + 1e-6)))
 
     def datasets(self, start: int, stop: int) -> tuple[Counted, Floats]:
         order = np.argsort(self.alphabet.probabilities, kind="stable")

@@ -7,17 +7,19 @@ import pytest
 
 from genbound.analysis import Analysis, Request
 from genbound.bounds import BUILT_IN, Bound
-from genbound.measures.names import OFFERED, TRUTHS
+from genbound.engines.dense.engine import Dense
+from genbound.engines.dense.population import Candidate
+from genbound.engines.dense.sigma import rough_sigma
+from genbound.engines.engine import Offer
+from genbound.measures import MEASURES, TRUTHS
+from genbound.measures.questions import Value
 from genbound.problems.subgaussian import least_sigma
 from genbound.settings import Settings
 from genbound.spec import parse
 from genbound.studies.refute import Fixed, named_claim
-from genbound.studies.refute.batch import Batch
-from genbound.studies.refute.candidates import Candidate
 from genbound.studies.refute.confirmation import Confirmation
 from genbound.studies.refute.layouts import Layout
 from genbound.studies.refute.scoring import Scorer
-from genbound.studies.refute.sigma import rough_sigma
 from genbound.studies.refute.spec_text import spec_text
 
 LAYOUTS = [
@@ -49,16 +51,20 @@ POPULATIONS = [*(random_population(layout, 3) for layout in LAYOUTS), WITH_ZEROS
 @pytest.mark.parametrize("orders", [{"m": 3, "alpha": 1.5}, {"m": math.inf, "alpha": math.inf}], ids=str)
 @pytest.mark.parametrize("population", POPULATIONS, ids=lambda p: f"{p.kind}-{p.n}")
 def test_every_measure_agrees_with_the_exact_analysis(population, orders):
-    batch = Batch(population)
-    reader = Bound(name="reader", scenario="average", needs=OFFERED, formula=lambda a: 0)
+    batch = Dense(population)
+    needs = [name for name, m in MEASURES.items() if m.readable and m.varies_over == "nothing"]
+    needs = [name for name in needs if isinstance(batch.offer(Value(MEASURES[name])), Offer)]
+    reader = Bound(name="reader", scenario="average", needs=needs, formula=lambda a: 0)
     for at in range(len(population)):
         resolved = parse(spec_text(population.member(at), named_claim("mi", Fixed(n=1)))).resolve()
         analysis = Analysis(resolved.problem, Settings(resolved.settings.delta, **orders, engine="types"))
-        report = analysis.report(Request([reader], exact=list(TRUTHS.values())))
+        report = analysis.report(Request([reader], exact=[truth.name for truth in TRUTHS.values()]))
         for name, figure in {**report.bounds["reader"].ingredients, **report.exact}.items():
             # A root turns the 1e-16 of rounding in the spec's numbers into 1e-8.
             near_zero = 1e-7 if "root" in name else 1e-11
-            assert batch.measure(name, orders)[at] == pytest.approx(figure.value, 1e-8, near_zero), name
+            assert batch.values(Value.at(MEASURES[name], delta=0, **orders))[at] == pytest.approx(
+                figure.value, 1e-8, near_zero
+            ), name
         assert batch.sigma[at] == pytest.approx(report.sigma, rel=1e-6)
 
 
@@ -66,9 +72,19 @@ def test_every_measure_agrees_with_the_exact_analysis(population, orders):
 def test_the_ratio_of_every_bound_agrees_with_the_exact_analysis(name):
     claim = named_claim(name, Fixed(n=2))
     for population in (random_population(LAYOUTS[5], 2), WITH_ZEROS.alone()):
-        steered = Scorer(claim).ratios(Batch(population))[-1]
+        steered = Scorer(claim).ratios(Dense(population))[-1]
         exact = Confirmation(claim, spec_text(population.member(-1), claim)).ratio()
         assert steered == pytest.approx(exact, rel=1e-6)
+
+
+@pytest.mark.parametrize(("name", "measure"), [("mi", "mutual"), ("leakage", "maximal_leakage")])
+def test_the_search_falls_back_on_the_other_engines_for_a_measure_that_is_declined(
+    name, measure, monkeypatch
+):
+    scorer, population = Scorer(named_claim(name, Fixed(n=2))), random_population(LAYOUTS[5], 3)
+    steered = scorer.ratios(Dense(population))
+    monkeypatch.delattr(Dense, measure)
+    assert scorer.ratios(Dense(population)) == pytest.approx(steered, rel=1e-6)
 
 
 def test_sigma_of_two_point_losses_is_kearns_and_sauls():

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from genbound.engines.dense.engine import Dense
+from genbound.engines.dense.population import Candidate
+from genbound.engines.dense.sigma import rough_sigma
 from genbound.studies.refute import Fixed, formula_claim, named_claim, refute
-from genbound.studies.refute.batch import Batch
-from genbound.studies.refute.candidates import Candidate
 from genbound.studies.refute.scoring import BROKEN, Scorer
-from genbound.studies.refute.sigma import rough_sigma
 from genbound.studies.refute.simplification import simplified
 from genbound.studies.refute.spec_text import numeral
-from tests.refute.by_hand import ByHand
+from tests.studies.refute.by_hand import ByHand
 
 BUDGET = 150_000
 
@@ -80,7 +80,7 @@ def test_a_proved_bound_stands_even_where_it_attains_equality(name):
 
 
 def test_a_false_alarm_of_the_steering_is_no_counterexample(monkeypatch):
-    monkeypatch.setattr("genbound.studies.refute.batch.rough_sigma", lambda *both: rough_sigma(*both) / 2)
+    monkeypatch.setattr("genbound.engines.dense.engine.rough_sigma", lambda *both: rough_sigma(*both) / 2)
     found = refute(named_claim("leakage-tight", Fixed(delta=0.05)), budget=400)
     assert not found.refuted
     assert found.ratio < 1
@@ -104,7 +104,7 @@ def test_steering_marks_down_an_algorithm_that_nearly_ignores_its_data():
         return Candidate(1, 0.05, np.full(2, 0.5), 1 - np.eye(2), "erm", np.array([noise])).alone()
 
     scorer = Scorer(named_claim("mi", Fixed(n=1)))
-    assert scorer.ratios(Batch(coin(0.999))) > scorer.ratios(Batch(coin(0.5)))
+    assert scorer.ratios(Dense(coin(0.999))) > scorer.ratios(Dense(coin(0.5)))
     assert scorer.scores(coin(0.999), least_gap=0.1) < scorer.scores(coin(0.5), least_gap=0.1)
 
 

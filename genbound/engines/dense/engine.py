@@ -1,21 +1,25 @@
-"""Every measure that a bound may need, for a whole population of small problems in one set of arrays.
+"""The measures of a whole population of small problems, in one set of arrays.
 
-The engines take milliseconds for a problem and this takes microseconds. It only steers the search: no figure
-from here is ever reported. Arrays are indexed by problem, hypothesis and type.
+The other engines take milliseconds for a problem and this one microseconds. It steers the search for a
+counterexample, and no figure of it is reported. Arrays are indexed by problem, hypothesis and type.
 """
 
 import math
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
-from genbound.engines.blocks.histogram import totals_before
-from genbound.measures.names import ARGUMENTS
-from genbound.numerics import REFUTATION_MARGIN, TIE, Flags, Floats
+from genbound.engines.dense.population import Population, types_of
+from genbound.engines.dense.sigma import rough_sigma
+from genbound.engines.engine import NOT_COMPUTED, Ask, Offer, Progress, Questions
+from genbound.measures.answers import Answers, Refusal
+from genbound.measures.questions import Question, Value
+from genbound.numerics import REFUTATION_MARGIN, TIE, Floats
 from genbound.numerics.divergence import kl_terms
 from genbound.numerics.logspace import log_normalised, log_of, log_sum
-from genbound.studies.refute.candidates import Population, types_of
-from genbound.studies.refute.sigma import rough_sigma
+from genbound.numerics.sums import totals_before
+from genbound.results.report import Figure, Method
 
 
 @lru_cache(maxsize=512)
@@ -41,7 +45,7 @@ def _norm(sizes: Floats, log_mass: Floats, order: float) -> Floats:
     return np.exp(log_sum(log_mass + order * log_of(sizes), axis=1) / order)
 
 
-class Batch:
+class Dense:
     """Each measure is a method or property under its own name, and is computed when first asked for."""
 
     def __init__(self, population: Population, *, sigma_by_range: bool = False) -> None:
@@ -55,7 +59,6 @@ class Batch:
         self.gaps = self._loss @ self._data[:, :, None] - self._risks
         self._log_posterior = self._run_algorithm()
         self._posterior = np.exp(self._log_posterior)
-        self.possible: Flags = self._log_posterior > -np.inf
         self.joint = self._posterior * self.mass[:, None]
 
     def _run_algorithm(self) -> Floats:
@@ -73,10 +76,30 @@ class Batch:
             case "kernel":
                 return log_of(np.ascontiguousarray(setting.swapaxes(1, 2)))
 
-    def measure(self, name: str, orders: dict[str, float]) -> Floats:
-        found = getattr(self, name)
-        values: Floats = found(orders[ARGUMENTS[name]]) if callable(found) else found
+    @property
+    def method(self) -> Method:
+        return Method(
+            "dense", self.mass.size, "types", self.joint.size, round(100 + 20 * self.joint.nbytes / 1e6)
+        )
+
+    def offer(self, question: Question[Any]) -> Offer | Refusal:
+        if isinstance(question, Value) and hasattr(Dense, question.measure.name):
+            return Offer("exact", self.joint.size)
+        return NOT_COMPUTED
+
+    def values(self, question: Value) -> Floats:
+        """The measure of every problem. Each has its own δ, so the question's δ is not read."""
+        found = getattr(self, question.measure.name)
+        values: Floats = found(question.argument) if question.measure.argument in ("m", "alpha") else found
         return values
+
+    def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
+        """As an engine in a chain, it speaks for a population of one."""
+        answers = Answers()
+        for question in questions:
+            if isinstance(question, Value):
+                answers.put(question, Figure.exact(self.values(question).item()))
+        return answers
 
     def quantile(self, values: Floats, mass: Floats) -> Floats:
         """The largest value that is reached with probability clearly above δ."""
@@ -119,9 +142,14 @@ class Batch:
         return log_sum(self._log_joint, axis=2)[:, :, None]
 
     @cached_property
-    def density(self) -> Floats:
+    def _density(self) -> Floats:
         """−∞ where a hypothesis cannot be chosen."""
         return self._log_posterior - np.where(self._log_marginal > -np.inf, self._log_marginal, 0)
+
+    @cached_property
+    def density(self) -> Floats:
+        """Where a hypothesis cannot be chosen it is I_max, so that a formula sees only values that occur."""
+        return np.where(self._density > -np.inf, self._density, self.max_information[:, None, None])
 
     @cached_property
     def divergence(self) -> Floats:
@@ -142,7 +170,7 @@ class Batch:
 
     @cached_property
     def max_information(self) -> Floats:
-        return np.asarray(np.maximum(_flat(self.density).max(axis=1), 0))
+        return np.asarray(np.maximum(_flat(self._density).max(axis=1), 0))
 
     def alpha_mutual(self, alpha: float) -> Floats:
         if alpha == math.inf:
@@ -151,7 +179,7 @@ class Batch:
         return np.maximum(alpha / (alpha - 1) * log_sum(norms, axis=1), 0)
 
     def central_moment(self, m: float) -> Floats:
-        return _norm(np.abs(_flat(self.density) - self.mutual[:, None]), _flat(self._log_joint), m)
+        return _norm(np.abs(_flat(self._density) - self.mutual[:, None]), _flat(self._log_joint), m)
 
     def divergence_moment(self, m: float) -> Floats:
         return _norm(self.divergence, self._log_mass, m)
@@ -164,7 +192,7 @@ class Batch:
 
     @cached_property
     def converse_exponent(self) -> Floats:
-        densities, mass = _largest_first(_flat(self.density), _flat(self.joint))
+        densities, mass = _largest_first(_flat(self._density), _flat(self.joint))
         room = self._delta - totals_before(mass)
         usable = (room > TIE * self._delta) & (densities > -np.inf)
         exponents = densities + np.log(2 / np.where(usable, room, 1))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.core.problems import agrees
+from tests.support.problems import agrees
 
 CASES = json.loads(Path(__file__).with_name("reference.json").read_text())
 

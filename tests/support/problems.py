@@ -7,8 +7,16 @@ import numpy as np
 
 from genbound import Problem
 from genbound.algorithms import ERM, SGD, Constant, Gibbs, Kernel, Online
+from genbound.analysis import Analysis, References, Request
+from genbound.bounds import BUILT_IN
+from genbound.engines.budgets import Budgets
+from genbound.engines.chain import Chain
+from genbound.engines.choice import chain_for
+from genbound.engines.derived import Derived
 from genbound.results.json import report_tree, strict
+from genbound.settings import Settings
 
+COIN = {"data": [0.5, 0.5], "loss": [[0, 1], [1, 0]]}
 KINDS = ("gibbs", "erm", "constant", "kernel", "counts", "online", "sgd")
 UNORDERED = ("gibbs", "erm", "constant", "counts")
 
@@ -78,6 +86,20 @@ def problem_of(case):
     return Problem(n=case["n"], data=case["data"], loss=case["loss"], algorithm=algorithm)
 
 
+def report_by(engines, problem, **settings):
+    """Every built-in bound and identity, from these engines alone."""
+    return _whole_report(problem, Settings(**settings), Chain([*engines, Derived(problem)], Budgets()))
+
+
+def report_within(budgets, problem, **settings):
+    settings = Settings(**settings)
+    return _whole_report(problem, settings, chain_for(problem, settings, budgets))
+
+
+def _whole_report(problem, settings, chain):
+    return Analysis(problem, settings, chain).report(Request.whole(list(BUILT_IN.values()), References()))
+
+
 def figures_of(report):
     """Every figure of a report by its JSON path."""
     found = {f"exact.{name}": figure for name, figure in report.exact.items()}
@@ -116,8 +138,8 @@ def values_of(report):
 
 
 def misses(report, exact):
-    """The figures whose interval does not hold the enumerated value."""
-    truths, missed = values_of(exact), {}
+    """The figures whose interval does not hold the true value, which is in a report or by path."""
+    truths, missed = exact if isinstance(exact, dict) else values_of(exact), {}
     for path, figure in figures_of(report).items():
         truth = truths.get(path)
         if figure.value is None or truth is None:

@@ -7,16 +7,15 @@ import mpmath
 import numpy as np
 import pytest
 
-from genbound import Bound, InputError, Problem, analyze
-from genbound.algorithms import ERM, Function, Gibbs, Online
-from genbound.analysis import Analysis, Dataset, Request
-from genbound.engines import choice
+from genbound import InputError, Problem, analyze
+from genbound.algorithms import ERM, Function, Gibbs
 from genbound.engines.blocks.alphabet import Alphabet
-from genbound.engines.blocks.sources import source
+from genbound.engines.blocks.passes import Passes
 from genbound.engines.blocks.sources.totals import Totals
 from genbound.engines.blocks.sources.typical import Typical
-from genbound.settings import Settings
-from tests.core.problems import (
+from genbound.engines.budgets import Budgets
+from tests.support.problems import (
+    COIN,
     UNORDERED,
     agrees,
     disagreements,
@@ -25,11 +24,9 @@ from tests.core.problems import (
     misses,
     problem_of,
     random_case,
-    tree_of,
+    report_by,
     values_of,
 )
-
-COIN = {"data": [0.5, 0.5], "loss": [[0, 1], [1, 0]]}
 
 
 def bernoulli_mean(n, p=0.3):
@@ -38,15 +35,14 @@ def bernoulli_mean(n, p=0.3):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_merging_by_loss_totals_changes_no_figure(seed, monkeypatch):
+def test_merging_by_loss_totals_changes_no_figure(seed):
     random = np.random.default_rng(seed)
     rows = random.integers(0, 3, (2, 6)) / 10
     data = np.array(law(random, 6, zeros=0)) * [1e-60 if seed % 3 else 1, 1, 1, 1, 1, 1]
     loss, algorithm = [*rows, 0.3 - rows.mean(axis=0)], (Gibbs(0.01), ERM())[seed % 2]
     problem = Problem(n=9, data=data / data.sum(), loss=loss, algorithm=algorithm)
     by_types = analyze(problem, identities=True)
-    monkeypatch.setattr(choice, "_types", lambda alphabet, *_: Totals.of(alphabet))
-    by_totals = analyze(problem, identities=True)
+    by_totals = report_by([Passes(Totals.of(Alphabet(problem), Budgets()), 1)], problem)
     assert (by_types.method.unit, by_totals.method.unit) == ("types", "loss totals")
     assert not disagreements(by_totals, values_of(by_types))
 
@@ -86,7 +82,7 @@ def test_enclosures_hold_the_enumerated_value_however_coarse(seed):
 @pytest.mark.parametrize("left_out", [0.1, 1e-4, 1e-12])
 def test_the_mass_left_out_is_bounded_from_above_and_not_by_much(left_out):
     problem = Problem(n=60, data=[0.5, 0.01, 0.3, 0.19], loss=np.eye(4), algorithm=ERM())
-    typical = Typical.of(Alphabet(problem), left_out, 1e9)
+    typical = Typical.of(Alphabet(problem), Budgets(), left_out, 1e9)
     datasets, _ = typical.datasets(0, typical.size)
     with mpmath.workdps(40):
         data = [mpmath.mpf(p) / 100 for p in (50, 1, 30, 19)]
@@ -175,41 +171,6 @@ def test_a_hypothesis_that_no_sample_chose_still_counts():
     assert report.information["lautum"].value is None
 
 
-@pytest.mark.parametrize("engine", ["types", "sequences", "typical", "sampling"])
-def test_workers_change_no_digit(engine, monkeypatch):
-    monkeypatch.setattr(source, "BLOCK_CELLS", 1000)
-    problem = problem_of(
-        random_case(1, ("gibbs",), n=7 if engine == "sequences" else 70, outcomes=3, zeros=0)
-    )
-    one, three = (analyze(problem, engine=engine, samples=3000, workers=w, identities=True) for w in (1, 3))
-    assert tree_of(one) == tree_of(three)
-
-
-def test_a_long_online_run_has_the_closed_form_error():
-    """The hypothesis copies each sample with probability 1/100, so it is sample J's with one in all."""
-    copy = [0.99 * np.eye(2) + 0.01 * np.eye(2)[[z, z]] for z in range(2)]
-    problem = Problem(n=3000, **COIN, algorithm=Online(copy))
-    report = analyze(problem)
-    assert report.method.engine == "recursion"
-    assert agrees(report.exact["generalization_error"].value, (1 - 0.99**3000) / 2 / 3000)
-    assert report.bounds["leakage"].value is None
-    assert report.bounds["union"].value is not None
-
-
-def test_samples_fill_in_what_the_recursion_cannot():
-    problem = problem_of(random_case(3, ("online",), n=60, zeros=0))
-    report = analyze(problem, samples=500)
-    assert report.exact["generalization_error"].kind == "exact"
-    assert report.information["mutual"].kind == "confidence"
-
-
-def test_a_bound_not_known_to_be_increasing_is_null_on_intervals():
-    guess = Bound(name="guess", scenario="average", needs=["mutual"], formula=lambda a: 1 / (1 + a.mutual))
-    problem = Problem(n=200, **COIN, algorithm=ERM())
-    assert analyze(problem, bounds=[guess]).bounds["guess"].value is not None
-    assert "increasing" in analyze(problem, bounds=[guess], engine="typical").bounds["guess"].figure.reason
-
-
 @pytest.mark.parametrize(("engine", "size"), [("sequences", "3\\^1000000"), ("types", "5e\\+11 types")])
 def test_too_large_a_problem_is_refused_with_its_size(engine, size):
     problem = Problem(n=10**6, data=[0.5, 0.3, 0.2], loss=np.eye(3), algorithm=ERM())
@@ -220,21 +181,3 @@ def test_too_large_a_problem_is_refused_with_its_size(engine, size):
 def test_types_refuses_an_algorithm_that_depends_on_order():
     with pytest.raises(InputError, match="order"):
         analyze(problem_of(random_case(0, ("online",))), engine="types")
-
-
-def test_a_bound_on_one_dataset_is_no_surer_than_its_sampled_measures():
-    """The recursion knows P_W, and so the dataset's divergence, exactly; I is only estimated."""
-    both = Bound(
-        name="both",
-        scenario="pac-bayes",
-        needs=["divergence", "mutual"],
-        formula=lambda a: a.divergence + a.mutual,
-        increasing=True,
-    )
-    copy = [0.5 * np.eye(2) + 0.5 * np.eye(2)[[z, z]] for z in range(2)]
-    analysis = Analysis(Problem(n=60, **COIN, algorithm=Online(copy)), Settings(samples=500))
-    report = analysis.report(Request([both], dataset=Dataset((60, 0), (0,) * 60)))
-    figure, mutual = report.dataset.pac_bayes_bounds["both"], report.information["mutual"]
-    assert (report.dataset.divergence.kind, figure.kind) == ("exact", "confidence")
-    assert agrees(figure.low, math.log(2) + mutual.low)
-    assert agrees(figure.high, math.log(2) + mutual.high)

@@ -1,4 +1,4 @@
-"""The small problems that the search handles, one at a time and as a population of one shape."""
+"""Small problems, one at a time and as a population of one shape."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,7 +7,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from genbound.algorithms import ERM, Constant, Gibbs, Kernel
 from genbound.numerics import Floats, Integers
+from genbound.problems.finite import Algorithm, Problem
 
 Kind = Literal["constant", "erm", "gibbs", "kernel"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -35,6 +37,21 @@ class Candidate:
     kind: Kind
     setting: Floats
     """Nothing for constant; ERM's noise; the Gibbs temperature; or a posterior for each row of `types_of`."""
+
+    def problem(self) -> Problem:
+        """The same problem, for the other engines."""
+        algorithm: Algorithm
+        match self.kind:
+            case "constant":
+                algorithm = Constant()
+            case "erm":
+                algorithm = ERM(noise=self.setting[0])
+            case "gibbs":
+                algorithm = Gibbs(self.setting[0])
+            case "kernel":
+                types = map(tuple, types_of(self.n, len(self.data)).tolist())
+                algorithm = Kernel(dict(zip(types, self.setting, strict=True)), by="counts")
+        return Problem(n=self.n, data=self.data, loss=self.loss, algorithm=algorithm)
 
     def alone(self) -> "Population":
         return Population(

@@ -1,85 +1,23 @@
+"""Algorithms at the edges of floating point, and users' own."""
+
 import math
 
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from genbound import InputError, Problem, analyze
 from genbound.algorithms import ERM, SGD, Function, Gibbs
-from genbound.numerics.divergence import kl_inverse, kl_terms
-from genbound.numerics.logspace import log_matmul
-from genbound.numerics.poisson import log_poisson
-from genbound.problems.subgaussian import least_sigma
-from tests.core.problems import agrees, disagreements, problem_of, random_case, values_of
-
-COIN = {"data": [0.5, 0.5], "loss": [[0, 1], [1, 0]]}
-RANDOM = np.random.default_rng(0)
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
-
-
-@pytest.fixture(autouse=True)
-def many_digits():
-    with mpmath.workdps(60):
-        yield
-
-
-@pytest.mark.parametrize("p", [0.5, 0.4999, 0.49, 0.3, 0.01, 1e-10, 1e-200])
-def test_sigma_of_a_coin_has_the_closed_form(p):
-    variance = 0.25 if p == 0.5 else (1 - 2 * mpmath.mpf(p)) / (2 * mpmath.log((1 - mpmath.mpf(p)) / p))
-    assert least_sigma(np.array([[0.0, 3.0]]), np.array([1 - p, p])) == pytest.approx(
-        3 * math.sqrt(variance), rel=1e-11
-    )
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_sigma_is_the_highest_of_all_local_maxima(seed):
-    random = np.random.default_rng(seed)
-    loss, data = random.normal(size=(3, 5)), 10 ** random.uniform(-12 if seed % 2 else -1, 0, 5)
-    data /= data.sum()
-    t = np.geomspace(1e-2, 1e4, 60_000)
-    t = np.concatenate([-t, t]).astype(np.longdouble)
-    exponents = t[:, None, None] * (loss - (loss @ data)[:, None]) + np.log(data.astype(np.longdouble))
-    on_grid = math.sqrt((2 * np.logaddexp.reduce(exponents.astype(float), axis=2) / t[:, None] ** 2).max())
-    assert on_grid * (1 - 1e-10) <= least_sigma(loss, data) <= on_grid * (1 + 1e-6)
-
-
-def test_a_sigma_below_the_least_is_refused_by_name():
-    with pytest.raises(InputError, match=r"least valid σ, 0\.5"):
-        analyze(Problem(n=3, **COIN, algorithm=ERM(), sigma=0.49))
-
-
-@seeded
-@given(st.floats(0, 1), st.floats(1e-25, 50))
-def test_the_kl_inverse_is_tight_and_never_low(q, budget):
-    def kl(p):
-        if not q < p < 1:
-            return 0 if p <= q else mpmath.inf
-        p, a = mpmath.mpf(p), mpmath.mpf(q)
-        return (a * mpmath.log(a / p) if q else 0) + (1 - a) * mpmath.log((1 - a) / (1 - p))
-
-    p = float(kl_inverse(q, budget))
-    assert q == 1 or kl(p * (1 - 1e-13)) <= budget <= kl(min(p * (1 + 1e-13), 1))
-
-
-def test_a_tiny_divergence_keeps_its_digits():
-    step = 2.0**-34
-    divergence = kl_terms([0.0, 0.0], [step, -step]).sum()
-    assert divergence == pytest.approx(step**2, rel=1e-12, abs=0)
-
-
-@pytest.mark.parametrize(
-    ("count", "mean"), [(0, 3.0), (1, 1e-300), (15, 20.0), (16, 2.0), (10**9 + 10**5, 1e9)]
+from tests.support.problems import (
+    COIN,
+    agrees,
+    disagreements,
+    problem_of,
+    random_case,
+    values_of,
 )
-def test_poisson_weights(count, mean):
-    truth = count * mpmath.log(mean) - mean - mpmath.loggamma(count + 1)
-    assert log_poisson(count, mean) == pytest.approx(float(truth), rel=1e-14, abs=0)
 
-
-def test_a_product_that_underflows_is_not_impossible():
-    product = log_matmul(np.array([[0, -2000.0]]), np.array([[-3000, -np.inf, 0], [0, -np.inf, -np.inf]]))
-    assert product.tolist() == [[-2000, -np.inf, 0]]
+RANDOM = np.random.default_rng(0)
 
 
 def test_sgd_noise_far_in_the_tail_keeps_lautum_finite():

@@ -3,8 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
+from genbound.engines.dense.population import types_of
 from genbound.studies.refute import Fixed, named_claim
-from genbound.studies.refute.candidates import types_of
 from genbound.studies.refute.layouts import Layout, layouts_for
 
 

@@ -1,0 +1,50 @@
+"""The one place where a bound's formula is called. It is anyone's code, so no fault of it may escape."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from genbound.bounds.bound import Bound, Measures, NotApplicable
+from genbound.numerics import Floats
+from genbound.settings import Settings
+
+ORDERS = {"m": (1, 2, 3, 4, 6, 8, 16, math.inf), "alpha": (1.25, 1.5, 2, 4, 8, 16, math.inf)}
+
+
+class NoValue(Exception):
+    """A bound has no value, for the reason in the text. It is `broken` if that is its formula's fault."""
+
+    def __init__(self, reason: str, *, broken: bool = False) -> None:
+        super().__init__(reason)
+        self.broken = broken
+
+
+def call(bound: Bound, values: Mapping[str, object], shape: tuple[int, ...] = ()) -> Floats:
+    """The formula at `values`, which are floats or arrays, as an array of `shape` that holds no NaN."""
+    try:
+        with np.errstate(all="ignore"):
+            result = np.asarray(bound.formula(Measures(values)))
+        if result.dtype.kind not in "fiu":
+            raise TypeError(f"the formula returned {result.item()!r}, not a number")
+        if result.shape != shape:
+            result = np.broadcast_to(result, shape)
+    except NotApplicable as reason:
+        raise NoValue(str(reason) or "it does not apply to this problem") from None
+    except (Exception, SystemExit) as error:
+        raise NoValue(f"its formula raised {type(error).__name__}: {error}", broken=True) from error
+    if np.isnan(result).any():
+        raise NoValue("its formula gave NaN", broken=True)
+    return result.astype(np.float64, copy=False)
+
+
+def shown_orders(settings: Settings) -> dict[str, float]:
+    return {"m": settings.m or 2, "alpha": settings.alpha or 2}
+
+
+def order_choices(bound: Bound, settings: Settings) -> list[dict[str, float]]:
+    """The m and α among which a bound takes its best. They do not depend on the data, so that is free."""
+    shown = shown_orders(settings)
+    if bound.tunes is None or bound.data_dependent or getattr(settings, bound.tunes) is not None:
+        return [shown]
+    return [shown | {bound.tunes: order} for order in ORDERS[bound.tunes]]

@@ -1,0 +1,26 @@
+"""How much work and memory engines may use. Work is counted, so every machine makes the same choices."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Budgets:
+    """Work is in cells, where a cell is about one hypothesis on one dataset."""
+
+    exact: float = 1.5e8
+    """What `auto` spends on an exact or an enclosed answer."""
+    sampling: float = 5e7
+    """What the default number of samples is chosen to take."""
+    extra: float = 5e6
+    """What a measure with a calculation all its own may take, unless its bound was asked for by name."""
+    limit: float = 2e10
+    """Past this, even what was asked for by name is refused."""
+    block_cells: int = 1 << 17
+    """The size of the arrays that are worked on at once."""
+    kept_cells: int = 4_000_000
+    """A problem with no more cells than this keeps its posteriors from one pass to the next."""
+    few_cells: int = 50_000
+    """A tail of no more cells than this is sorted outright, with no histogram first."""
+    bins: int = 1 << 14
+    atoms: int = 600_000
+    """The most distinct values that a zoom on a tail keeps."""

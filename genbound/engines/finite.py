@@ -1,0 +1,139 @@
+"""Chooses the engines for a problem with a loss table."""
+
+import math
+from dataclasses import dataclass
+
+from genbound.algorithms.stepwise import Stepwise
+from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.passes import Passes
+from genbound.engines.blocks.sources.sampling import Sampling, sample_work
+from genbound.engines.blocks.sources.sequences import Sequences, sequence_digits
+from genbound.engines.blocks.sources.source import Source
+from genbound.engines.blocks.sources.totals import Totals
+from genbound.engines.blocks.sources.types import Types
+from genbound.engines.blocks.sources.typical import Typical
+from genbound.engines.budgets import Budgets
+from genbound.engines.derived import Derived
+from genbound.engines.engine import Engine
+from genbound.engines.recursion import Recursion
+from genbound.errors import InputError
+from genbound.problems.finite import Problem
+from genbound.settings import Settings
+
+MOST_DEFAULT_SAMPLES, FEWEST_DEFAULT_SAMPLES = 1_000_000, 1000
+LONGEST_SAMPLED_SEQUENCE = 1_000_000
+LEFT_OUT_AIMS = (1e-16, 1e-11, 1e-7)
+"""How much the typical engine aims to leave out, at δ = 0.05; it takes the first that it can afford."""
+
+
+def finite_engines(problem: Problem, settings: Settings, budgets: Budgets) -> list[Engine]:
+    choice = _Choice(Alphabet(problem), settings, budgets)
+    return [*(choice.best() if settings.engine == "auto" else choice.named()), Derived(problem)]
+
+
+@dataclass(frozen=True)
+class _Choice:
+    alphabet: Alphabet
+    settings: Settings
+    budgets: Budgets
+
+    @property
+    def _is_ordered(self) -> bool:
+        return self.alphabet.problem.algorithm.depends_on == "order"
+
+    def _passes(self, source: Source) -> Engine:
+        return Passes(source, self.settings.workers)
+
+    def best(self) -> list[Engine]:
+        for build in [self._sequences] if self._is_ordered else [self._types, self._typical]:
+            if source := build(self.budgets.exact):
+                return [self._passes(source)]
+        if isinstance(self.alphabet.problem.algorithm, Stepwise):
+            return self._recursion()
+        return [self._passes(self._sampling())]
+
+    def named(self) -> list[Engine]:
+        name, limit = self.settings.engine, self.budgets.limit
+        if name == "sampling":
+            return [self._passes(self._sampling())]
+        if name == "recursion":
+            return self._recursion()
+        if self._is_ordered and name != "sequences":
+            raise InputError(
+                f"{name} ignores the order of the samples, on which this algorithm depends",
+                "Use auto, sequences or sampling.",
+                "engine",
+            )
+        if source := {"sequences": self._sequences, "types": self._types, "typical": self._typical}[name](
+            limit
+        ):
+            return [self._passes(source)]
+        raise InputError(
+            f"{_size(self.alphabet, name)} × {len(self.alphabet.loss):,} hypotheses is too large for the "
+            f"engine {name}, whose limit is {limit:.0e} cells of work",
+            "Use --engine auto, which encloses or estimates what it cannot enumerate, or a smaller n.",
+            "n",
+        )
+
+    def _sequences(self, most_work: float) -> Source | None:
+        if (
+            sequence_digits(self.alphabet) > math.log10(most_work)
+            or self.alphabet.n > LONGEST_SAMPLED_SEQUENCE
+        ):
+            return None
+        source = Sequences(self.alphabet, self.budgets)
+        return source if source.work <= most_work else None
+
+    def _types(self, most_work: float) -> Source | None:
+        count = self.alphabet.type_count
+        types = (
+            Types(self.alphabet, self.budgets, count) if count is not None and count <= most_work else None
+        )
+        if types and types.work < self.budgets.exact / 1000:
+            return types
+        sources = types, Totals.of(self.alphabet, self.budgets)
+        affordable = [source for source in sources if source and source.work <= most_work]
+        return min(affordable, key=lambda source: source.work, default=None)
+
+    def _typical(self, most_work: float) -> Source | None:
+        # Tails are only as well known as the mass left out is small beside δ.
+        finer = min(1.0, self.settings.delta / 1e-4)
+        aims = [self.settings.left_out] if self.settings.left_out else [aim * finer for aim in LEFT_OUT_AIMS]
+        attempts = (Typical.of(self.alphabet, self.budgets, aim, most_work) for aim in aims)
+        return next(filter(None, attempts), None)
+
+    def _sampling(self) -> Source:
+        alphabet, limit, each = self.alphabet, self.budgets.limit, sample_work(self.alphabet)
+        affordable = min(MOST_DEFAULT_SAMPLES, self.budgets.sampling / each)
+        samples = self.settings.samples or max(FEWEST_DEFAULT_SAMPLES, int(float(f"{affordable:.1g}")))
+        if self._is_ordered and alphabet.n > LONGEST_SAMPLED_SEQUENCE:
+            cure = f"Where order matters, sampling takes n up to {LONGEST_SAMPLED_SEQUENCE:,}."
+            raise InputError(f"sequences of {alphabet.n:,} samples are too long to draw", cure, "n")
+        if samples * each > limit:
+            raise InputError(
+                f"{samples:,} samples take {samples * each:.2g} cells of work, past the limit of {limit:.0e}",
+                f"Use --samples {int(limit / each):,} or fewer, or a smaller problem.",
+                "samples",
+            )
+        return Sampling(alphabet, self.budgets, samples, self.settings.seed)
+
+    def _recursion(self) -> list[Engine]:
+        problem, limit = self.alphabet.problem, self.budgets.limit
+        if not isinstance(problem.algorithm, Stepwise):
+            cure = "Use auto, or the algorithm online or sgd."
+            raise InputError("recursion is for algorithms that read one sample at a time", cure, "engine")
+        recursion = Recursion(problem, problem.algorithm, self.budgets)
+        if (work := recursion.method.work) > limit:
+            raise InputError(
+                f"{problem.n:,} steps take {work:.2g} cells of work, past the limit of {limit:.0e}",
+                f"Use n up to {float(f'{0.9 * problem.n * limit / work:.2g}'):,.0f}, or fewer hypotheses.",
+                "n",
+            )
+        return [recursion, self._passes(self._sampling())] if self.settings.samples else [recursion]
+
+
+def _size(alphabet: Alphabet, engine: str) -> str:
+    if engine == "sequences":
+        return f"{alphabet.size}^{alphabet.n} (about 10^{sequence_digits(alphabet):.0f}) sequences"
+    count = "over 1e+300" if alphabet.type_count is None else f"{alphabet.type_count:.3g}"
+    return f"the typical part of {count} types" if engine == "typical" else f"{count} types"

@@ -1,0 +1,148 @@
+"""What an engine can be asked. A `Question[T]` is answered by a `T`, or refused with a reason."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from genbound.measures.measure import Measure
+from genbound.numerics import Floats
+from genbound.numerics.span import Span
+from genbound.results.report import DensityLaw, Figure, Kind, Scenario
+
+T = TypeVar("T")
+
+PointwiseFormula = Callable[[Mapping[str, Floats]], Floats]
+"""From arrays of one shape, by their measures' names, to a bound's value at each entry."""
+
+
+class Question(Generic[T]):
+    """Equal questions are answered once."""
+
+
+@dataclass(frozen=True)
+class Value(Question[Figure]):
+    """A measure that varies over nothing, at its m, α or δ."""
+
+    measure: Measure
+    argument: float | None = None
+
+    @classmethod
+    def at(cls, measure: Measure, **settings: float) -> "Value":
+        return cls(measure, settings[measure.argument] if measure.argument else None)
+
+
+@dataclass(frozen=True)
+class Exceeding(Question[Figure]):
+    """The probability that the scenario's gap exceeds, in size, a number between `low` and `high`."""
+
+    scenario: Scenario
+    low: float
+    high: float
+
+
+class MeanAndFailure(NamedTuple):
+    mean: Figure
+    """Its value is its upper end."""
+    failure: Figure
+
+
+@dataclass(frozen=True)
+class PointwiseBound(Question[MeanAndFailure]):
+    """The mean of a bound that `reads` measures which vary, and the probability that the gap exceeds it.
+
+    `low` and `high` are the bound with its other measures at their lower and upper ends.
+    """
+
+    scenario: Scenario
+    reads: tuple[Measure, ...]
+    low: PointwiseFormula
+    high: PointwiseFormula
+
+
+@dataclass(frozen=True)
+class DensityTail(Question[DensityLaw]):
+    """P[ι ≥ γ], over every γ at which the strong converse for `delta` can be least."""
+
+    delta: float
+
+
+class LogLaw(NamedTuple):
+    log: Span
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class HypothesisLaw(Question[LogLaw]):
+    """log P_W, where the hypotheses are finitely many."""
+
+
+class JointLaw(NamedTuple):
+    """In logarithms."""
+
+    joint: Span
+    """A row per hypothesis and a column per possible outcome."""
+    marginal: Span
+    kind: Kind
+    tiny_entries_known: bool = True
+
+
+@dataclass(frozen=True)
+class SampleLaw(Question[JointLaw]):
+    """The joint law of W and the sample Z_J at a uniform position J."""
+
+
+class GibbsDivergences(NamedTuple):
+    from_marginal: Figure
+    from_posterior: Figure
+
+
+@dataclass(frozen=True)
+class AgainstGibbs(Question[GibbsDivergences]):
+    """E KL(P_W ‖ G_S) and E KL(P(·|S) ‖ G_S), for the Gibbs algorithm G of this temperature and prior."""
+
+    temperature: float
+    prior: tuple[float, ...] | None
+    """It has full support. None is uniform."""
+
+
+class TiltedDivergences(NamedTuple):
+    """Means over W of divergences between laws of one sample. T_w[P](z) ∝ P(z) exp(ℓ(w,z)/β)."""
+
+    conditional_to_tilted_reference: Figure
+    """KL(P_{Z|W} ‖ T_W[P_S])."""
+    data_to_tilted_reference: Figure
+    conditional_to_tilted_conditional: Figure
+    """KL(P_{Z|W} ‖ T_W[P_{Z|W}])."""
+    data_to_tilted_conditional: Figure
+    sample_mutual: Figure
+    """I₁ = KL(P_{Z|W} ‖ P_Z)."""
+    sample_lautum: Figure
+
+
+@dataclass(frozen=True)
+class AgainstWorstCase(Question[TiltedDivergences]):
+    beta: float
+    reference: tuple[float, ...] | None
+    """P_S. None is the data's own law."""
+
+
+class DatasetMeasures(NamedTuple):
+    """Tuples have an entry per hypothesis."""
+
+    counts: Mapping[str, int]
+    hypotheses: tuple[str, ...]
+    posterior: tuple[float, ...]
+    gaps: tuple[float, ...]
+    mean_gap: float
+    of_dataset: Mapping[str, Figure]
+    """Every measure that varies over the dataset, by name."""
+    of_cells: tuple[Mapping[str, Figure], ...]
+
+
+@dataclass(frozen=True)
+class Dataset(Question[DatasetMeasures]):
+    """What one observed dataset gives."""
+
+    counts: tuple[int, ...]
+    sequence: tuple[int, ...] | None = None
+    """The outcomes' positions in the order drawn, where that is known."""

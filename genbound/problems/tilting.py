@@ -1,0 +1,33 @@
+"""Laws over a finite problem's outcomes that a user gives, and their tilt toward large losses."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from genbound.errors import InputError
+from genbound.numerics import Floats
+from genbound.problems.arrays import distribution
+from genbound.problems.finite import Problem
+
+
+def over_outcomes(problem: Problem, values: ArrayLike, key: str) -> Floats:
+    measure = distribution(values, key)
+    if len(measure) != len(problem.data):
+        cure = f"Give one for each of the {len(problem.data)} outcomes."
+        raise InputError(f"it has {len(measure)} probabilities", cure, key)
+    return measure
+
+
+def reference_measure(problem: Problem, values: ArrayLike | None) -> Floats:
+    measure = problem.data if values is None else over_outcomes(problem, values, "reference")
+    if not measure[problem.support].all():
+        raise InputError(
+            "it rules out an outcome that the data can have", "Give it full support.", "reference"
+        )
+    return measure
+
+
+def log_tilted(log_reference: Floats, loss: Floats, strength: float | Floats, support: Floats) -> Floats:
+    """log P_S + ℓ · strength, less each row's largest loss where `support` is finite, to keep it small."""
+    worst = np.where(support > -np.inf, loss, -np.inf).max(axis=1, keepdims=True)
+    tilted: Floats = log_reference + np.minimum(loss - worst, 0) * strength
+    return tilted
