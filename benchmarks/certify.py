@@ -1,4 +1,7 @@
-"""`genbound certify` on a million rows and 100 models, against numpy.loadtxt reading them in chunks."""
+"""`genbound certify` on a million rows and 100 models, against numpy.loadtxt reading them in chunks.
+
+`--method betting` is held against the default method in the same run.
+"""
 
 import json
 import sys
@@ -8,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.process import timed
+from benchmarks.process import Run, timed
 
 ROWS, MODELS = 1_000_000, 100
-MAX_MEGABYTES, MAX_RATIO = 300, 1.5
+MAX_MEGABYTES, MAX_RATIO, MAX_BETTING_RATIO = 300, 1.5, 2
 _DISTINCT_ROWS = 10_000
 
 _BASELINE = """
@@ -43,16 +46,27 @@ def measure(label: str, cell: Callable[[float], str], indexed: bool) -> bool:
         write_table(path, cell, indexed)
         reading = [sys.executable, "-c", _BASELINE, str(path), str(int(indexed))]
         certifying = [sys.executable, "-m", "genbound", "certify", str(path), "--format", "json"]
-        baseline, run = timed(reading), timed(certifying)
+        baseline, default = timed(reading), timed(certifying)
+        betting = timed([*certifying, "--method", "betting"])
+    least_mean = float(baseline.output)
+    return all(
+        [
+            report(label, default, least_mean, "loadtxt", baseline, MAX_RATIO),
+            report(f"{label}, betting", betting, least_mean, "the default", default, MAX_BETTING_RATIO),
+        ]
+    )
+
+
+def report(label: str, run: Run, least_mean: float, rival: str, baseline: Run, max_ratio: float) -> bool:
     certificate = json.loads(run.output)["certificate"]
     agrees = (certificate["n"], certificate["candidates"]) == (ROWS, MODELS) and bool(
-        np.isclose(certificate["empirical_risk"], float(baseline.output), rtol=1e-9, atol=0)
+        np.isclose(certificate["empirical_risk"], least_mean, rtol=1e-9, atol=0)
     )
     ratio = run.seconds / baseline.seconds
-    holds = agrees and run.megabytes < MAX_MEGABYTES and ratio <= MAX_RATIO
+    holds = agrees and run.megabytes < MAX_MEGABYTES and ratio <= max_ratio
     print(
-        f"certify, {label}: {run.seconds:.1f} s, {ratio:.2f} × loadtxt's {baseline.seconds:.1f} s "
-        f"(at most {MAX_RATIO}), {run.megabytes:.0f} MB (under {MAX_MEGABYTES}): "
+        f"certify, {label}: {run.seconds:.1f} s, {ratio:.2f} × {rival}'s {baseline.seconds:.1f} s "
+        f"(at most {max_ratio}), {run.megabytes:.0f} MB (under {MAX_MEGABYTES}): "
         + ("ok" if holds else "MISSED" if agrees else "WRONG RESULT")
     )
     return holds

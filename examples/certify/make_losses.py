@@ -1,7 +1,10 @@
-"""Write the example table: the 0-1 losses of twelve classifiers on 400 held-out points.
+"""Write the example tables: twelve classifiers on 400 held-out points.
 
-Run `python examples/certify/make_losses.py > examples/certify/losses.csv`. The data are synthetic: points of
-the plane, labelled by whether they lie above a sine wave, with 3% of the labels flipped.
+    python examples/certify/make_losses.py > examples/certify/losses.csv
+    python examples/certify/make_losses.py --predictions > examples/certify/predictions.csv
+
+The data are synthetic: points of the plane, labelled by whether they lie above a sine wave, with 3% of the
+labels flipped.
 """
 
 import csv
@@ -39,11 +42,14 @@ def main() -> None:
     test, truth = draw(random, 400)
     predictions = {f"knn(k={k})": nearest_neighbours(train, labels, test, k) for k in (1, 3, 5, 9, 25, 75)}
     predictions |= {f"poly(degree={d})": polynomial(train, labels, test, d) for d in (1, 3, 5, 7, 9, 15)}
-    losses = np.column_stack([predicted != truth for predicted in predictions.values()]).astype(int)
+    if sys.argv[1:] == ["--predictions"]:
+        columns = {"truth": truth} | predictions
+    else:
+        columns = {name: predicted != truth for name, predicted in predictions.items()}
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["id", *predictions])
-    writer.writerows([at, *row] for at, row in enumerate(losses))
+    writer.writerow(["id", *columns])
+    writer.writerows([at, *row] for at, row in enumerate(np.column_stack([*columns.values()]).astype(int)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# A GitHub Actions workflow: copy it to .github/workflows/ and set the three values under env.
+# A GitHub Actions workflow: copy it to .github/workflows/ and set the values under env.
 name: Risk certificate
 on: [push, pull_request]
 
@@ -8,7 +8,9 @@ permissions:
 env:
   # A path to genbound's source in the checkout, or git+https://…@COMMIT
   GENBOUND: .
-  LOSSES: examples/certify/losses.csv
+  # A row per example, with its true label and a column of predictions for each model.
+  TABLE: examples/certify/predictions.csv
+  LABEL: truth
   # Every model ever scored on these rows, in earlier commits too.
   CANDIDATES: 30
 
@@ -24,5 +26,5 @@ jobs:
         run: python -m pip install "$GENBOUND"
       - name: Certify
         run: >
-          genbound certify "$LOSSES" --candidates "$CANDIDATES" --max-risk 12%
-          --format markdown >> "$GITHUB_STEP_SUMMARY"
+          genbound certify "$TABLE" --label "$LABEL" --strict --candidates "$CANDIDATES"
+          --max-risk 12% --format markdown >> "$GITHUB_STEP_SUMMARY"

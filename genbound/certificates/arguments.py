@@ -6,6 +6,10 @@ from genbound.errors import InputError
 
 MAX_COUNT = 10**15
 _FORMS = "Give a table of losses, or --errors and --n, or --empirical-risk, --kl and --n."
+_FOR_A_TABLE = (
+    *("--column", "--long", "--label", "--ignore", "--header", "--quotes", "--scores", "--clip"),
+    *("--model", "--baseline", "--prior", "--optimism"),
+)
 _NEEDS = {
     "--errors": ["--n"],
     "--empirical-risk": ["--n"],
@@ -14,7 +18,18 @@ _NEEDS = {
     "--posterior-samples": ["--kl"],
     "--posterior-delta": ["--posterior-samples"],
     "--range": ["a table", "--empirical-risk"],
-    **{flag: ["a table"] for flag in ("--model", "--prior", "--ignore", "--header", "--optimism")},
+    "--loss": ["--label"],
+    "--min-score": ["--scores"],
+    "--max-excess": ["--baseline"],
+    **{flag: ["a table"] for flag in _FOR_A_TABLE},
+}
+_CONFLICTS = {
+    ("--column", "--long"): "In a long table the models are rows; keep only the rows of those that you want.",
+    ("--column", "--ignore"): "The columns that --column does not name are ignored already.",
+    ("--long", "--ignore"): "The columns that --long does not name are ignored already.",
+    ("--long", "--label"): "A long table holds losses or scores; --label needs a column for each model.",
+    ("--label", "--scores"): "Predictions are turned into losses, not scores.",
+    ("--max-risk", "--min-score"): "They set the same limit; give one.",
 }
 
 
@@ -28,7 +43,12 @@ def check_combination(arguments: Mapping[str, object]) -> None:
         )
     for name in given:
         if name in _NEEDS and not set(_NEEDS[name]) & set(given):
-            raise InputError(f"it goes only with {' or '.join(_NEEDS[name])}", _FORMS, name)
+            needed = _NEEDS[name]
+            cure = _FORMS if len(needed) > 1 or needed[0] in ("a table", "--n") else f"Add {needed[0]}."
+            raise InputError(f"it goes only with {' or '.join(needed)}", cure, name)
+    for (one, other), cure in _CONFLICTS.items():
+        if one in given and other in given:
+            raise InputError(f"{one} and {other} do not go together", cure)
 
 
 def whole(value: float, flag: str, least: int, most: float = MAX_COUNT) -> int:

@@ -1,21 +1,22 @@
 """`certify`, the library's way to a risk certificate."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from genbound.certificates.arguments import check_chance, check_combination, whole
-from genbound.certificates.columns import Screen
-from genbound.certificates.evidence import from_summary, from_table
-from genbound.certificates.gate import check_limit, judge
-from genbound.certificates.methods import METHODS, Claim
+from genbound.certificates.claim import ALL_METHODS, BETTING, Claim
+from genbound.certificates.evidence import Evidence, from_summary, from_table, method_against_a_baseline
+from genbound.certificates.gate import Limits, judge
 from genbound.certificates.optimism import estimate_optimism
 from genbound.certificates.prior import Prior
+from genbound.certificates.reading.declaration import HOW_TO_DECLARE, ZERO_ONE, Declaration
+from genbound.certificates.reading.sources import Losses, opened
 from genbound.certificates.results import Certificate, RiskBound, counted
-from genbound.certificates.scale import Scale
-from genbound.certificates.sources import Losses, opened
-from genbound.certificates.suspicions import refuse_summary_row, warnings_about
+from genbound.certificates.scale import Conversion, Scale
+from genbound.certificates.suspicions import assumption, refuse_summary_row, warnings_about
 from genbound.certificates.tally import Tally
-from genbound.errors import InputError, suggestion
+from genbound.errors import Fault, InputError, suggestion
 
 POSTERIOR_DELTA = 0.01
 
@@ -40,16 +41,32 @@ def certify(
     header: bool | None = None,
     optimism: bool = False,
     seed: int = 0,
+    column: str | Collection[str] | None = None,
+    long: str | Sequence[str] | None = None,
+    label: str | None = None,
+    loss: str | None = None,
+    scores: bool | None = None,
+    min_score: float | None = None,
+    clip: bool = False,
+    baseline: str | None = None,
+    max_excess: float | None = None,
+    quotes: bool | None = None,
+    strict: bool = False,
 ) -> Certificate:
     """Bound the true risk of the best model, or of `model`, with probability 1 − `delta`.
 
-    `losses` has a row per example and a column per model: an array, a data frame, a CSV or .npy file's path,
-    or a binary stream of CSV. In its place give `errors` and `n`, or `empirical_risk`, `kl` and `n`. The
-    other arguments are the flags of `genbound certify`; `prior` may also map names to weights.
+    `losses` is a table: an array, a data frame, the path of a CSV, JSON Lines or .npy file, or a binary
+    stream of text. `column`, `long` or `label` says what it holds; without them it is taken to have a row per
+    example and a column of losses per model. In its place give `errors` and `n`, or `empirical_risk`, `kl`
+    and `n`. The other arguments are the flags of `genbound certify`; `prior` may also map names to weights.
 
     The rows must be i.i.d., and the candidates and the prior fixed without seeing them. Bad input raises
-    InputError; doubtful input is described in the result's `warnings`, and nothing is printed.
+    InputError; doubtful input is described in the result's `warnings`, and nothing is printed. With
+    `strict`, a warning raises InputError too.
     """
+    columns, ignored = _names(column), _names(ignore)
+    if column is not None and not columns:
+        raise InputError("it names no column", "Name at least one model.", "--column")
     check_combination(
         {
             "a table": losses,
@@ -62,50 +79,97 @@ def certify(
             "--range": loss_range,
             "--posterior-samples": posterior_samples,
             "--posterior-delta": posterior_delta,
-            "--ignore": ignore or None,
+            "--ignore": ignored or None,
+            "--column": column,
+            "--long": long,
+            "--label": label,
+            "--loss": loss,
+            "--scores": scores or None,
+            "--clip": clip or None,
+            "--baseline": baseline,
+            "--quotes": quotes,
+            "--max-risk": max_risk,
+            "--min-score": min_score,
+            "--max-excess": max_excess,
             "--header": header,
             "--optimism": optimism or None,
         }
     )
     check_chance(delta, "--delta")
-    scale = Scale(*map(float, (0, 1) if loss_range is None else loss_range))
-    if method is not None and method not in METHODS:
-        raise InputError(f"there is no method {method!r}", suggestion(method, METHODS), "--method")
+    conversion = Conversion(
+        Scale(*map(float, (0, 1) if loss_range is None else loss_range)), bool(scores), clip
+    )
+    if method is not None and method not in ALL_METHODS:
+        raise InputError(f"there is no method {method!r}", suggestion(method, ALL_METHODS), "--method")
     if candidates is not None:
         # A count of all the models of some description length is far beyond any count of rows.
         candidates = whole(candidates, "--candidates", 1, math.inf)
-    if max_risk is not None:
-        check_limit(max_risk, scale)
+    limits = Limits(conversion, max_risk, min_score, max_excess)
     sampling = _sampling(posterior_samples, posterior_delta, delta)
 
-    notes: list[str] = []
-    warnings: list[str] = []
-    estimate = None
-    if losses is not None:
-        seed = whole(seed, "--seed", 0, math.inf)
-        screen = Screen(scale, [ignore] if isinstance(ignore, str) else ignore, model)
-        with opened(losses, screen, header) as source:
-            tally = Tally(source, scale, keep_rows=optimism)
-        refuse_summary_row(tally)
-        evidence = from_table(tally, method, delta, candidates, prior, model)
-        size = f"{counted(tally.n, 'row')}, {counted(len(source.models), 'model')}"
-        notes += [f"read {source.name}: {size}", *source.left_out]
-        notes += source.table.notes if source.table else ()
-        warnings += warnings_about(tally)
-        estimate = estimate_optimism(tally, seed) if optimism else None
-    else:
+    if losses is None:
         n = whole(n or 0, "--n", 1)
         errors = None if errors is None else whole(errors, "--errors", 0, n)
-        risk = _unit_risk(empirical_risk or 0, kl, scale) if errors is None else errors / n
+        risk = _unit_risk(empirical_risk or 0, kl, conversion.losses) if errors is None else errors / n
         evidence = from_summary(risk, n, method, delta, candidates or 1, errors, kl, sampling)
-    if kl is not None and 0 < kl < 1:
-        warnings.append(f"--kl {kl:g} is small. If it is KL/n, as papers often print it, multiply it by n.")
-    if delta >= 0.5:
-        warnings.append(f"--delta {delta:g} is the chance of being wrong; for 95% confidence give 0.05.")
+        certificate = _certificate(evidence, limits, delta, sampling)
+    else:
+        seed = whole(seed, "--seed", 0, math.inf)
+        label, model, baseline = (None if name is None else str(name) for name in (label, model, baseline))
+        if isinstance(long, str):
+            long = [name.strip() for name in long.split(",")]
+        declared = Declaration(
+            conversion,
+            columns=columns,
+            long=None if long is None else _names(long),
+            label=label,
+            loss=ZERO_ONE if loss is None else loss,
+            ignore=ignored,
+            model=model,
+            baseline=baseline,
+            header=header,
+            quotes=quotes,
+            knows_direction=scores is not None or label is not None,
+        )
+        if strict and not declared.is_made:
+            raise InputError("nothing says what the table holds", HOW_TO_DECLARE, "--strict")
+        if baseline is not None:
+            method = method_against_a_baseline(method)
+        with opened(losses, declared) as source:
+            tally = Tally(source, conversion, baseline, for_betting=method == BETTING, keep_rows=optimism)
+        refuse_summary_row(tally)
+        evidence = from_table(tally, method, delta, candidates, prior, model)
+        rows = counted(tally.n, "row" if long is None else "example")
+        size = f"{rows}, {counted(len(source.models), 'model')}"
+        certificate = replace(
+            _certificate(evidence, limits, delta, assumed=assumption(tally, declared)),
+            baseline=baseline,
+            loss=None if label is None else declared.loss,
+            clipped=tally.clipped if clip else None,
+            optimism=estimate_optimism(tally, seed) if optimism else None,
+            notes=(f"read {source.grid.source}: {size}", *source.notes, *source.grid.notes),
+            warnings=tuple(warnings_about(tally, declared, evidence.claim)),
+        )
 
-    claim = evidence.claims[evidence.method]
+    warnings = (*certificate.warnings, *_doubtful_numbers(kl, delta, sampling))
+    if strict and warnings:
+        raise InputError.of(Fault(warning, key="--strict") for warning in warnings)
+    return replace(certificate, warnings=warnings)
+
+
+def _certificate(
+    evidence: Evidence,
+    limits: Limits,
+    delta: float,
+    sampling: tuple[int, float] | None = None,
+    assumed: str | None = None,
+) -> Certificate:
+    """The evidence in the units of the loss, with nothing yet on how a table was read."""
+    conversion, claim, excess = limits.conversion, evidence.claim, evidence.excess
+    scale, stated, scores = conversion.losses, conversion.stated, conversion.scores
+    main = _risk_bound(claim, scale)
     return Certificate(
-        **vars(_risk_bound(claim, scale)),
+        **vars(main),
         n=claim.n,
         candidates=evidence.candidates,
         errors=evidence.errors,
@@ -117,11 +181,32 @@ def certify(
         comparison=tuple(
             _risk_bound(other, scale) for other in evidence.claims.values() if other is not claim
         ),
-        gate=None if max_risk is None else judge(claim, evidence.errors, max_risk, scale),
-        optimism=estimate,
-        notes=tuple(notes),
-        warnings=tuple(warnings),
+        gate=judge(evidence, limits, assumed),
+        optimism=None,
+        notes=(),
+        warnings=(),
+        score_bound=conversion.score(main.risk_bound) if scores else None,
+        empirical_score=conversion.score(main.empirical_risk) if scores else None,
+        score_range=(stated.low, stated.high) if scores else None,
+        excess_bound=conversion.excesses.from_unit(excess.bound()) if excess else None,
+        empirical_excess=conversion.excesses.from_unit(excess.risk) if excess else None,
     )
+
+
+def _names(given: str | Collection[str] | None) -> list[str]:
+    """An array's columns are named by their positions, which may be given as numbers."""
+    if given is None:
+        return []
+    return [str(given)] if isinstance(given, str | int) else [str(name) for name in given]
+
+
+def _doubtful_numbers(kl: float | None, delta: float, sampling: tuple[int, float] | None) -> Iterator[str]:
+    if kl is not None and 0 < kl < 1:
+        yield f"--kl {kl:g} is small. If it is KL/n, as papers often print it, multiply it by n."
+    if delta >= 0.5:
+        yield f"--delta {delta:g} is the chance of being wrong; for 95% confidence give 0.05."
+    elif sampling and delta + sampling[1] >= 0.5:
+        yield f"--posterior-delta {sampling[1]:g} adds to the chance of being wrong; it is usually 0.01."
 
 
 def _sampling(samples: int | None, posterior_delta: float | None, delta: float) -> tuple[int, float] | None:

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genbound.certificates.betting import Histogram, Histograms, betting_bound, rules_out
+from genbound.certificates.claim import BETTING, Claim
 from genbound.certificates.gibbs import best_gibbs
-from genbound.certificates.methods import FOR_A_POSTERIOR, FOR_ONE_MODEL, Claim, bound_by
+from genbound.certificates.methods import FOR_A_POSTERIOR, FOR_ONE_MODEL, bound_by
 from genbound.certificates.prior import Prior, log_shares
-from genbound.certificates.tally import Tally
+from genbound.certificates.tally import Tally, Totals
 from genbound.errors import InputError, suggestion
+from genbound.numerics import Floats
+
+_AGAINST_A_BASELINE = [BETTING, "kl", "hoeffding"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,16 @@ class Evidence:
     candidates: int
     errors: int | None = None
     prior_weight: float | None = None
+    excess: Claim | None = None
+    """On the model's loss less the baseline's."""
+
+    @property
+    def claim(self) -> Claim:
+        return self.claims[self.method]
+
+
+def method_against_a_baseline(method: str | None) -> str:
+    return _chosen(method, _AGAINST_A_BASELINE, "--baseline bounds a difference of two models' losses")
 
 
 def from_table(
@@ -30,33 +45,72 @@ def from_table(
     prior: Prior | None,
     model: str | None,
 ) -> Evidence:
-    models, risks, n = tally.source.models, tally.risks, tally.n
-    log_prior, candidates = log_shares(models, candidates, prior)
+    models, losses, n = tally.models, tally.losses, tally.n
+    log_prior, candidates = log_shares(models, candidates, prior, tally.baseline)
     costs = -math.log(delta) - log_prior
-    single = [name for name in FOR_ONE_MODEL if tally.two_valued or name != "binomial"]
+    single = [name for name in FOR_ONE_MODEL if losses.two_valued or name != "binomial"]
+    single += [BETTING] if method == BETTING else []
     method = _chosen(method, [*single, *FOR_A_POSTERIOR], "some losses are neither 0 nor 1")
     if model is None:
-        # Among equal bounds, as when all are vacuous, the lower loss wins; then the earlier column.
-        bounds = (
-            risks if prior is None else bound_by(method if method in single else single[0], risks, n, costs)
-        )
-        at = int(np.lexsort((risks, np.isinf(costs), bounds))[0])
+        at = _least_bound(tally.excesses or losses, method if method in single else single[0], costs)
     elif model not in models:
         raise InputError(f"there is no model {model!r}", suggestion(model, models), "--model")
     elif math.isinf(costs[at := models.index(model)]):
         raise InputError(f"the prior gives {model!r} no weight", "It cannot be certified.", "--model")
 
-    risk, cost = float(risks[at]), float(costs[at])
-    claims = {name: Claim(name, risk, n, cost, model=models[at]) for name in single}
+    def claim_on(totals: Totals, name: str, kl: float | None = None) -> Claim:
+        return Claim(
+            name,
+            float(totals.means[at]),
+            n,
+            float(costs[at]),
+            kl,
+            model=models[at],
+            variance=totals.variance(at),
+            two_valued=totals.two_valued,
+            histogram=totals.histograms.of(at) if totals.histograms and name == BETTING else None,
+        )
+
+    claims = {name: claim_on(losses, name) for name in single}
     for name in FOR_A_POSTERIOR:
         if name == method and model is not None:
-            claims[name] = Claim(name, risk, n, cost, abs(float(log_prior[at])), model=model)
+            claims[name] = claim_on(losses, name, kl=abs(float(log_prior[at])))
         else:
-            claims[name] = best_gibbs(name, models, risks, n, log_prior, delta)
+            claims[name] = best_gibbs(name, models, losses.means, n, log_prior, delta)
     if claims[method].model is None:
         return Evidence(claims, method, candidates)
-    errors = round(tally.sums[at]) if tally.two_valued and tally.scale.is_unit else None
-    return Evidence(claims, method, candidates, errors, None if prior is None else math.exp(log_prior[at]))
+    return Evidence(
+        claims,
+        method,
+        candidates,
+        errors=round(losses.sums[at]) if losses.two_valued and tally.conversion.losses.is_unit else None,
+        prior_weight=None if prior is None else math.exp(log_prior[at]),
+        excess=claim_on(tally.excesses, method) if tally.excesses else None,
+    )
+
+
+def _least_bound(totals: Totals, method: str, costs: Floats) -> int:
+    """The model with the least bound. All the bounds hold at once, so choosing by them costs nothing.
+
+    Among equal bounds, as when all are vacuous, the lower mean wins; then the earlier column.
+    """
+    means = totals.means
+    if totals.histograms:
+        bounds = _contending_bets(totals.histograms, means, totals.n, costs)
+    else:
+        bounds = means if (costs == costs[0]).all() else bound_by(method, means, totals.n, costs)
+    return int(np.lexsort((means, np.isinf(costs), bounds))[0])
+
+
+def _contending_bets(histograms: Histograms, means: Floats, n: int, costs: Floats) -> Floats:
+    """The betting bound of each model that beats those of lower mean, and 1 for the rest."""
+    bounds, least = np.ones(len(means)), 1.0
+    for at in map(int, np.argsort(means, kind="stable")):
+        # No bound lies below its mean.
+        if means[at] < least and rules_out(least, histogram := histograms.of(at), n, costs[at]):
+            bounds[at] = betting_bound(histogram, n, costs[at])
+            least = min(least, bounds[at])
+    return bounds
 
 
 def from_summary(
@@ -74,14 +128,18 @@ def from_summary(
     Several candidates share δ and δ′ alike: each may have had its own prior, and its own draws.
     """
     cost = math.log(candidates) - math.log(delta) + (kl or 0)
+    counted = errors is not None
     if kl is not None:
         names, why_not = list(FOR_A_POSTERIOR), "it would ignore --kl"
     else:
-        names = [name for name in FOR_ONE_MODEL if errors is not None or name != "binomial"]
-        why_not = "it needs --errors" if method == "binomial" else "it needs --empirical-risk and --kl"
+        names = [name for name in FOR_ONE_MODEL if counted or name != "binomial"]
+        needs = "--empirical-risk and --kl" if method in FOR_A_POSTERIOR else "--errors, or a table"
+        why_not = f"it needs {needs}"
     budget = (math.log(2 * candidates) - math.log(sampling[1])) / sampling[0] if sampling else 0.0
-    claims = {name: Claim(name, risk, n, cost, kl, budget) for name in names}
-    return Evidence(claims, _chosen(method, names, why_not), candidates, errors)
+    claims = {name: Claim(name, risk, n, cost, kl, budget, two_valued=counted) for name in names}
+    if method == BETTING and counted:
+        claims[BETTING] = Claim(BETTING, risk, n, cost, two_valued=True, histogram=Histogram.of_errors(risk))
+    return Evidence(claims, _chosen(method, list(claims), why_not), candidates, errors)
 
 
 def _chosen(method: str | None, applicable: list[str], why_not: str) -> str:

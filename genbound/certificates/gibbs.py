@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from genbound.certificates.methods import Claim, bound_by
+from genbound.certificates.claim import Claim
+from genbound.certificates.methods import bound_by
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_normalised
 
@@ -20,6 +21,7 @@ _ZOOMS = 5
 def best_gibbs(
     method: str, models: Sequence[str], risks: Floats, n: int, log_prior: Floats, delta: float
 ) -> Claim:
+    """Searches ρ ∝ π exp(−βn · risk) over a grid of log β, zooming in on the best point each round."""
     possible = np.isfinite(log_prior)
     names = [name for name, keep in zip(models, possible, strict=True) if keep]
     risks, log_prior = risks[possible], log_prior[possible]

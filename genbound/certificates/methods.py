@@ -1,11 +1,10 @@
-"""The five bounds on a true risk, for losses in [0, 1].
+"""The bounds on a true risk that need only the mean loss, for losses in [0, 1].
 
 Each takes the mean loss, the number of rows and a cost in nats: log 1/(δπ) for one model of prior weight π,
 or KL + log 1/δ for a posterior.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,15 +20,23 @@ _BINOMIAL_MARGIN = 1e-10
 
 
 def kl(risk: Floats, n: int, cost: Floats) -> Floats:
+    """The largest p with n kl(risk‖p) ≤ cost.
+
+    By Chernoff's bound, a mean of n losses in [0, 1] falls from its expectation p to q or lower with
+    probability at most exp(−n kl(q‖p)).
+    """
     return kl_inverse(risk, cost / n)
 
 
 def hoeffding(risk: Floats, n: int, cost: Floats) -> Floats:
+    """risk + √(cost/2n): the `kl` bound, loosened by Pinsker's inequality kl(q‖p) ≥ 2(p − q)²."""
     return np.minimum(risk + np.sqrt(cost / (2 * n)), 1.0)
 
 
 def binomial(risk: Floats, n: int, cost: Floats) -> Floats:
     """The largest p with BinomCDF(errors; n, p) ≥ e^−cost.
+
+    At any larger true risk, so few errors have a probability below e^−cost.
 
     SciPy's own inverse errs low at large n. This bisects down from the `kl` bound, which is never smaller,
     and moves its upper end only where the distribution function confirms it.
@@ -48,11 +55,12 @@ def binomial(risk: Floats, n: int, cost: Floats) -> Floats:
 
 
 def pac_bayes_kl(risk: Floats, n: int, cost: Floats) -> Floats:
-    # The cost holds log 1/δ already.
+    """The PAC-Bayes-kl bound on a posterior's mean risk. The cost holds log 1/δ already."""
     return pac_bayes_kl_risk(risk, pac_bayes_budget(cost, n, delta=1))
 
 
 def mcallester(risk: Floats, n: int, cost: Floats) -> Floats:
+    """The same, loosened by Pinsker's inequality."""
     return np.minimum(risk + mcallester_gap(pac_bayes_budget(cost, n, delta=1)), 1.0)
 
 
@@ -65,23 +73,3 @@ METHODS = FOR_ONE_MODEL | FOR_A_POSTERIOR
 
 def bound_by(method: str, risk: ArrayLike, n: int, cost: ArrayLike) -> Floats:
     return METHODS[method](np.asarray(risk, dtype=np.float64), n, np.asarray(cost, dtype=np.float64))
-
-
-@dataclass(frozen=True)
-class Claim:
-    """All that one bound depends on, so that it can be tried with another mean loss or more rows."""
-
-    method: str
-    risk: float
-    n: int
-    cost: float
-    kl: float | None = None
-    """Already part of `cost`."""
-    sampling_budget: float = 0.0
-    """log(2/δ′)/M, where `risk` is the mean over M models drawn from the posterior."""
-    model: str | None = None
-    posterior: dict[str, float] | None = None
-
-    def bound(self) -> float:
-        risk = kl_inverse(self.risk, self.sampling_budget) if self.sampling_budget else self.risk
-        return float(bound_by(self.method, risk, self.n, self.cost))

@@ -14,7 +14,7 @@ _BATCH_CELLS = 1 << 22
 
 def estimate_optimism(tally: Tally, seed: int) -> Optimism:
     """Resample the rows, choose again, and compare the choice's loss there with its loss on all rows."""
-    losses, risks, n = np.concatenate(tally.kept), tally.risks, tally.n
+    losses, risks, n = np.concatenate(tally.kept), tally.losses.means, tally.n
     winner = int(np.argmin(risks))
     random = np.random.default_rng(seed)
     batch = max(1, _BATCH_CELLS // max(losses.shape))
@@ -28,9 +28,9 @@ def estimate_optimism(tally: Tally, seed: int) -> Optimism:
         chosen = ties / ties.sum(axis=1, keepdims=True)
         gaps += (chosen * (risks - resampled)).sum(axis=1).tolist()
         wins += chosen[:, winner].tolist()
-    width = tally.scale.width
+    width = tally.conversion.losses.width
     return Optimism(
-        tally.source.models[winner],
+        tally.models[winner],
         width * float(np.mean(gaps)),
         width * _standard_error(gaps),
         float(np.mean(wins)),

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from genbound.certificates.sources import reading
+from genbound.certificates.reading.sources import reading
 from genbound.errors import InputError, suggestion
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
@@ -18,8 +18,14 @@ _MAX_CELLS = 1_000_000
 _ROUNDING = 1e-6
 
 
-def log_shares(models: Sequence[str], candidates: int | None, prior: Prior | None) -> tuple[Floats, int]:
-    """log π for each of `models`, and the number of candidates. What π leaves of 1 is for discarded ones."""
+def log_shares(
+    models: Sequence[str], candidates: int | None, prior: Prior | None, baseline: str | None = None
+) -> tuple[Floats, int]:
+    """log π for each of `models`, and the number of candidates. What π leaves of 1 is for discarded ones.
+
+    Model w's bound is made to fail with probability at most δπ(w). These add up to at most δ, so the bounds
+    hold all at once, and the model may be chosen afterwards. A weight given to `baseline` goes unused.
+    """
     if prior is None:
         count = len(models) if candidates is None else candidates
         if count < len(models):
@@ -48,7 +54,7 @@ def log_shares(models: Sequence[str], candidates: int | None, prior: Prior | Non
     shares = np.array([weights[name] for name in models]) / max(total, 1)
     if not shares.any():
         raise InputError("every model has the weight 0", "Give a positive weight to at least one.", "--prior")
-    return log_of(shares), len(weights)
+    return log_of(shares), len(weights.keys() - {baseline})
 
 
 def _read(path: str | os.PathLike[str]) -> dict[str, float]:

@@ -21,7 +21,9 @@ class RiskBound:
 
 @dataclass(frozen=True)
 class Gate:
-    max_risk: float
+    """Whether the certificate meets every limit that was set, and if not, what would."""
+
+    max_risk: float | None
     passed: bool
     passing_errors: int | None = None
     """After a failure: the most errors that would pass with as many rows, if any would."""
@@ -29,6 +31,14 @@ class Gate:
     """The same as a mean loss."""
     passing_rows: int | None = None
     """After a failure: about how many rows would pass at the same mean loss, if any would."""
+    likely_passing_rows: int | None = None
+    """About how many fresh rows would pass with probability 80%, if the observed losses are typical."""
+    min_score: float | None = None
+    max_excess: float | None = None
+    failed: tuple[str, ...] = ()
+    """Which of "max_risk", "min_score" and "max_excess" were not met."""
+    assumed: str | None = None
+    """What the table was taken to hold, where that was not declared."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,18 @@ class Certificate(RiskBound):
     """What was read, and what was left out."""
     warnings: tuple[str, ...]
     """Signs that the input is not what the guarantee assumes."""
+    score_bound: float | None = None
+    """For scores: the true mean score is at least this."""
+    empirical_score: float | None = None
+    score_range: tuple[float, float] | None = None
+    baseline: str | None = None
+    excess_bound: float | None = None
+    """The model's true risk less the baseline's is at most this, with probability `confidence` by itself."""
+    empirical_excess: float | None = None
+    loss: str | None = None
+    """How predictions were turned into losses."""
+    clipped: int | None = None
+    """Where the certificate is for the clipped loss: how many values lay outside the range."""
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,7 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from genbound.errors import InputError
+from genbound.numerics import Floats
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,34 @@ class Scale:
 
     def from_unit(self, share: float) -> float:
         return self.low + self.width * share if share < 1 else self.high
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """How a table's values, which lie in `stated`, become losses."""
+
+    stated: Scale
+    scores: bool = False
+    """Whether higher is better, so that the loss is the top of the range less the value."""
+    clip: bool = False
+
+    @property
+    def losses(self) -> Scale:
+        return Scale(0.0, self.stated.width) if self.scores else self.stated
+
+    @property
+    def excesses(self) -> Scale:
+        """The range of one model's loss less another's."""
+        return Scale(-self.stated.width, self.stated.width)
+
+    def to_unit(self, values: Floats) -> Floats:
+        """The losses, mapped to [0, 1]."""
+        stated = self.stated
+        if self.clip:
+            values = np.clip(values, stated.low, stated.high)
+        if self.scores:
+            return (stated.high - values) / stated.width
+        return values if stated.is_unit else (values - stated.low) / stated.width
+
+    def score(self, loss: float) -> float:
+        return max(self.stated.high - loss, self.stated.low)

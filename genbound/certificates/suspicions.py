@@ -6,62 +6,108 @@ from decimal import Decimal
 
 import numpy as np
 
-from genbound.certificates.tally import Tally
+from genbound.certificates.claim import Claim
+from genbound.certificates.reading.declaration import ZERO_ONE, Declaration
+from genbound.certificates.tally import Cells, Tally
 from genbound.numerics import Floats
 
 _MERIT = re.compile(
     r"(?<![a-z])(acc|accuracy|correct|auc|f1|precision|recall|reward)(?![a-z])", re.IGNORECASE
 )
 _NO_COINCIDENCE = 1e-5
+_NAMES_SHOWN = 4
 
 
-def warnings_about(tally: Tally) -> Iterator[str]:
+def assumption(tally: Tally, declared: Declaration) -> str | None:
+    """What the table was taken to hold, where that was not declared."""
+    if declared.is_made:
+        return None
+    names = tally.source.models
+    shown = ", ".join(map(repr, names[:_NAMES_SHOWN]))
+    shown += f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    kind = "scores (higher is better)" if declared.conversion.scores else "losses (lower is better)"
+    holds = "holds one model's" if len(names) == 1 else "each hold one model's"
+    return f"{shown} {holds} {kind}, and each row is another example"
+
+
+def warnings_about(tally: Tally, declared: Declaration, claim: Claim) -> Iterator[str]:
     source = tally.source
     merit = next(filter(_MERIT.search, source.models), None)
-    if merit or np.median(tally.risks) > 0.5:
+    if not declared.knows_direction and (merit or np.median(tally.losses.means) > 0.5):
         sign = f"a column is named {merit!r}" if merit else "most columns lie in the upper half of the range"
         yield (
-            f"these may be accuracies: {sign}. Lower must be better, or the worst model is certified; "
-            "save 1 − accuracy."
+            f"these may be accuracies: {sign}. If higher is better, pass --scores, or the worst model is "
+            "certified; if lower is, pass --no-scores."
         )
-    if len(source.models) > tally.n:
+    transposed = len(source.models) > tally.n and not declared.columns and declared.long is None
+    if transposed:
         yield (
             f"the table may be transposed: it has more columns ({len(source.models):,}) than rows "
             f"({tally.n:,}). It needs a row per example and a column per model."
         )
-    if source.table and source.table.skipped_empty_cells:
-        yield (
-            "rows of empty cells were skipped. If they are examples that could not be scored, give them the "
-            "largest loss: leaving them out makes the certificate too small."
-        )
-    if tally.label_hashes:
-        labels = np.sort(np.concatenate(tally.label_hashes))
-        if repeats := np.count_nonzero(labels[1:] == labels[:-1]):
+    if garbled := next((name for name in source.models if "\ufffd" in name), None):
+        yield f"the name {garbled!r} is not UTF-8. Save the file as UTF-8, which Excel calls “CSV UTF-8”."
+    yield from source.grid.warnings
+    yield from source.warnings
+    if not transposed:
+        yield from _constant_columns(tally, declared, claim)
+
+
+def _constant_columns(tally: Tally, declared: Declaration, claim: Claim) -> Iterator[str]:
+    """A setting, a flag or a copy of the labels makes a constant column, which can win any gate.
+
+    A perfect model makes one too, so a column that was named, with its direction, is taken at its word.
+    """
+    if tally.n == 1:
+        return
+    weights = claim.posterior or {}
+    deciding = {claim.model or max(weights, key=weights.__getitem__): "certified", tally.baseline: "baseline"}
+    cells, conversion = tally.cells, tally.conversion
+    least, largest = conversion.to_unit(cells.least), conversion.to_unit(cells.largest)
+    for at in map(int, np.flatnonzero(least == largest)):
+        name = tally.source.models[at]
+        if declared.names_model(name) and declared.knows_direction:
+            continue
+        flag = "--column" if declared.long is None else "--model"
+        if declared.label is not None and declared.loss == ZERO_ONE and least[at] == 1:
             yield (
-                f"the first column repeats a label in {repeats:,} of the rows. Rows from the same example or "
-                "subject are not independent, and make the certificate too small."
+                f"the column {name!r} never equals the label, yet counts as a model. If it holds classes, "
+                "spell them as the labels are; if quantities, give --loss; if neither, use --column."
+            )
+        elif name in deciding and declared.label is not None:
+            yield (
+                f"the {deciding[name]} column {name!r} has the same loss on every row. Is it a copy of the "
+                "labels? If it is a model, name the models with --column."
+            )
+        elif name in deciding:
+            stated = conversion.stated
+            value = np.clip(cells.least[at], stated.low, stated.high)
+            direction = "" if declared.knows_direction else " and pass --scores or --no-scores"
+            yield (
+                f"the {deciding[name]} column {name!r} is constant: {value:g} on every row. It may be a "
+                f"setting, or a score read as a loss. If it is a model, name it with {flag}{direction}."
             )
 
 
 def refuse_summary_row(tally: Tally) -> None:
     """Refuse a table if one of its last rows is the mean or the sum of the rows above it."""
-    scale = tally.scale
-    rows, sums = tally.n, tally.sums
-    for line, row in reversed(tally.last_rows):
-        rows, sums = rows - 1, sums - (row - scale.low) / scale.width
+    rows, sums = tally.n, tally.cells.sums
+    if not np.isfinite(sums).all():
+        return
+    for line, row in reversed(tally.cells.last_rows):
+        rows, sums = rows - 1, sums - row
         if rows < 2:
             return
-        means = scale.low + scale.width * sums / rows
-        for name, summary in (("means", means), ("sums", means * rows)):
-            if _chance_of_match(row, summary, tally) < _NO_COINCIDENCE:
+        for name, summary in (("means", sums / rows), ("sums", sums)):
+            if _chance_of_match(row, summary, tally.cells) < _NO_COINCIDENCE:
                 cure = "Delete it; if it really is an example, move it to the top."
-                raise tally.source.fault(f"this row holds the {name} of the rows above it", cure, line)
+                raise tally.source.grid.fault(f"this row holds the {name} of the rows above it", cure, line)
 
 
-def _chance_of_match(row: Floats, summary: Floats, tally: Tally) -> float:
+def _chance_of_match(row: Floats, summary: Floats, cells: Cells) -> float:
     """Roughly how likely an example is to agree with `summary` to all of its digits; 1 if it does not."""
     chances = {}
-    for value, target, least, largest in zip(row, summary, tally.least, tally.largest, strict=True):
+    for value, target, least, largest in zip(row, summary, cells.least, cells.largest, strict=True):
         last_digit = 10.0 ** min(0, int(Decimal(f"{value:.7g}").normalize().as_tuple().exponent))
         last_digit = max(last_digit, 1e-6 * abs(value))
         if abs(value - target) > 0.51 * last_digit:

@@ -8,12 +8,11 @@ from itertools import islice
 
 from genbound.errors import InputError
 from genbound.tables.cells import is_text, shows_decimal_comma
+from genbound.tables.grid import SAMPLE_CELLS, SAMPLE_ROWS
 from genbound.tables.header import is_header, is_label_name
 from genbound.tables.records import Chunk, Record, records
 
 MAX_COLUMNS = 100_000
-_SAMPLE_ROWS = 100
-_SAMPLE_CELLS = 20_000
 _LEAST_SAMPLE_ROWS = 4
 # A comma or a space may stand inside a cell of a table that uses an earlier one, but hardly the reverse.
 _DELIMITERS = "\t;,| "
@@ -122,10 +121,10 @@ def ragged(row: Record, model: Record, source: str) -> InputError:
 def _first_rows(head: Chunk, delimiter: str, source: str) -> list[Record]:
     rows: list[Record] = []
     cells = 0
-    for row in islice((row for row in records(head, delimiter, source) if row.length), _SAMPLE_ROWS):
+    for row in islice((row for row in records(head, delimiter, source) if row.length), SAMPLE_ROWS):
         rows.append(row)
         cells += len(row.cells)
-        if cells > _SAMPLE_CELLS and (len(rows) >= _LEAST_SAMPLE_ROWS or row.length > MAX_COLUMNS):
+        if cells > SAMPLE_CELLS and (len(rows) >= _LEAST_SAMPLE_ROWS or row.length > MAX_COLUMNS):
             break
     return rows
 

@@ -1,23 +1,36 @@
 """Bytes into chunks of lines, and lines into records that know their line numbers."""
 
-import codecs
 import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import BinaryIO
 
 from genbound.errors import InputError
+from genbound.files import decoded_pieces
+from genbound.tables.cells import is_number
 
 CHUNK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 1 << 22
-_LEAST_LINES = 4
+_LEAST_LINES = 5
+QUOTE_CURE = 'Close each quoted cell, and write a quote inside one as "".'
+
+
+class QuoteError(InputError):
+    """Rows that cannot be told apart, as a stray quote leaves them."""
+
+
+class SwallowedRows(QuoteError):
+    """Valid CSV, in which a quoted cell holds what look like rows."""
 
 
 @dataclass(frozen=True)
 class Chunk:
     first_line: int
     lines: list[str]
+    quoted: bool = True
+    """Whether quotes enclose cells. If not, they are characters like any other."""
 
 
 @dataclass(slots=True)
@@ -41,35 +54,45 @@ class Record:
         return length
 
 
-def chunks(stream: BinaryIO, source: str) -> Iterator[Chunk]:
-    """The stream's text, cut between records."""
-    start = stream.read(2)
-    encoding = "utf-16" if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-    # A byte that is not UTF-8 can spoil a name, but it cannot turn one number into another.
-    text = io.TextIOWrapper(io.BufferedReader(_Rejoined(start, stream)), encoding, errors="replace")
-    first_line = 1
-    while content := text.read(CHUNK_CHARACTERS):
-        if "\0" in content:
+def chunks(stream: BinaryIO, source: str, quoted: bool = True) -> Iterator[Chunk]:
+    """The stream's text, cut between records. It ends with a chunk that may have no lines."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    pieces = decoded_pieces(iter(lambda: stream.read(CHUNK_CHARACTERS), b""))
+    first_line, text = 1, ""
+    for piece in pieces:
+        if "\0" in piece:
             cure = "Save it as CSV, in UTF-8; workbooks, Parquet and compressed files are not read."
             raise InputError("this is not a text table", cure, file=source)
-        parts, quotes, size = [content], content.count('"'), 0
-        # Reading on until the quotes pair up keeps a cell with line breaks in one chunk.
-        while len(parts) <= _LEAST_LINES or (quotes % 2 and size < MAX_LINE_CHARACTERS):
-            if not (line := text.readline(MAX_LINE_CHARACTERS)):
-                break
-            if len(line) == MAX_LINE_CHARACTERS:
-                message = f"a line is longer than {MAX_LINE_CHARACTERS:,} characters"
-                raise InputError(message, "Check that each row has a line of its own.", file=source)
-            parts.append(line)
-            quotes, size = quotes + line.count('"'), size + len(line)
-        lines = "".join(parts).removesuffix("\n").split("\n")
-        yield Chunk(first_line, lines)
-        first_line += len(lines)
+        text += newlines.decode(piece)
+        if len(text) - text.rfind("\n") > MAX_LINE_CHARACTERS:
+            message = f"a line is longer than {MAX_LINE_CHARACTERS:,} characters"
+            raise InputError(message, "Check that each row has a line of its own.", file=source)
+        *lines, unfinished = text.split("\n")
+        count = _whole_records(lines) if quoted and '"' in text else len(lines)
+        if len(text) > 2 * MAX_LINE_CHARACTERS:
+            # No cell is this long, so the quote that is still open encloses nothing.
+            count = max(count, len(lines))
+        # A short file stays in one chunk, its last line included, since its layout is judged from the first.
+        if count >= max(_LEAST_LINES, len(lines) // 2) and len(text) >= CHUNK_CHARACTERS // 4:
+            yield Chunk(first_line, lines[:count], quoted)
+            first_line, text = first_line + count, "\n".join(chain(lines[count:], [unfinished]))
+    text += newlines.decode("", final=True)
+    yield Chunk(first_line, text.removesuffix("\n").split("\n") if text else [], quoted)
+
+
+def _whole_records(lines: list[str]) -> int:
+    """The most lines in which the quotes pair up, so that a cell with line breaks stays in one chunk."""
+    count, quotes = len(lines), sum(line.count('"') for line in lines)
+    while quotes % 2:
+        count -= 1
+        quotes -= lines[count].count('"')
+    return count
 
 
 def records(chunk: Chunk, delimiter: str, source: str) -> Iterator[Record]:
     lines = (f"{line.strip() if delimiter == ' ' else line}\n" for line in chunk.lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    quote = '"' if chunk.quoted else None
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     line = chunk.first_line
     try:
         for cells in reader:
@@ -78,20 +101,29 @@ def records(chunk: Chunk, delimiter: str, source: str) -> Iterator[Record]:
             yield Record(line, cells)
             line = chunk.first_line + reader.line_num
     except csv.Error as error:
-        cure = 'Close each quoted cell, and write a quote inside one as "".'
-        raise InputError(f"the row cannot be split into cells ({error})", cure, "", source, line) from None
+        message = f"the row cannot be split into cells ({error})"
+        raise QuoteError(message, QUOTE_CURE, "", source, line) from None
 
 
-class _Rejoined(io.RawIOBase):
-    """A stream with its first bytes put back, since a pipe cannot rewind. Closing it spares the stream."""
+def refuse_swallowed_rows(row: Record, chunk: Chunk, delimiter: str, source: str) -> None:
+    """Refuse a record of several lines if, but for the quotes, those lines would be rows like it.
 
-    def __init__(self, start: bytes, rest: BinaryIO) -> None:
-        self._start, self._rest = io.BytesIO(start), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        content = self._start.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(content)] = content
-        return len(content)
+    A quote that opens one cell and another that happens to end a later one make valid CSV, in which all the
+    rows between them are a single cell. A line is like the record if it has as many cells, with numbers in
+    the same places. Where the record has no numbers to go by, every one of its lines must be like it.
+    """
+    breaks = "".join(row.cells).count("\n")
+    if not breaks:
+        return
+    start = row.line - chunk.first_line
+    lines = Chunk(row.line, chunk.lines[start : start + breaks + 1], quoted=False)
+    numeric = [at for at, cell in enumerate(row.cells) if is_number(cell)]
+    alike = sum(
+        len(other.cells) == len(row.cells) and all(is_number(other.cells[at]) for at in numeric)
+        for other in records(lines, delimiter, source)
+    )
+    if alike >= (2 if numeric else breaks + 1):
+        message = (
+            f"a quoted cell runs on to line {row.line + breaks}, over {alike:,} lines that look like rows"
+        )
+        raise SwallowedRows(message, QUOTE_CURE, "", source, row.line)

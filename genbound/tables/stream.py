@@ -1,59 +1,69 @@
-"""A table's numbers, block by block, in memory that does not grow with its length."""
+"""A CSV table's rows, block by block, in memory that does not grow with its length."""
 
 import math
 import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
-from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from genbound.errors import Fault, InputError
-from genbound.tables.cells import complaint, is_text, number_in
+from genbound.tables.cells import complaint, is_number, number_in
+from genbound.tables.grid import Block, Column
 from genbound.tables.layout import find_layout, ragged
-from genbound.tables.records import Chunk, Record, chunks, records
+from genbound.tables.records import Chunk, Record, records, refuse_swallowed_rows
 
 HEADER_CURE = 'If they are names, write each in "quotes"; if losses, put a line of names above them.'
 _MAX_FAULTS = 10
 TOTALS = re.compile(r"(grand |sub)?totals?", re.IGNORECASE)
 STATISTICS = re.compile(rf"{TOTALS.pattern}|sum|mean|average|avg|median|std|stdev|min|max", re.IGNORECASE)
-_EMPTY_CELLS = "row of empty cells"
-
-
-@dataclass(frozen=True)
-class Block:
-    values: NDArray[np.float64]
-    """Rows × the columns that were asked for."""
-    lines: Sequence[int]
-    labels: Sequence[str]
-    """Empty where the table has no column of labels."""
+EMPTY_CELLS = "row of empty cells"
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 class TableStream:
     """Reads the layout on construction, and the rows once, through `blocks`.
 
-    Rows at the end whose labels match `summaries` are skipped.
+    Rows at the end whose labels match `summaries` are skipped. With `trust_quotes`, a quoted cell may hold
+    lines that look like rows.
     """
 
     def __init__(
         self,
-        stream: BinaryIO,
+        chunks: Iterator[Chunk],
         source: str,
         header: bool | None = None,
         header_cure: str = HEADER_CURE,
         summaries: re.Pattern[str] = TOTALS,
+        trust_quotes: bool = False,
     ) -> None:
         self.source = source
-        rest = chunks(stream, source)
-        head = next(rest, Chunk(1, []))
-        self.layout = find_layout(head, source, header, header_cure)
-        start = self.layout.first_row_line
-        self._chunks = chain([Chunk(start, head.lines[start - 1 :])], rest)
-        self._label_column = self.layout.label_column
-        self._empty_columns = set(range(len(self.layout.names))) - set(self.layout.columns)
+        head = next(chunks)
+        self.layout = layout = find_layout(head, source, header, header_cure)
+        self._positions = {layout.name(at): at for at in layout.columns}
+        if len(self._positions) < len(layout.columns):
+            cure = "Give each column a name of its own."
+            raise InputError("a column is named as an unnamed one would be", cure, file=source)
+        self.columns: Sequence[Column] = [
+            Column(name, layout.names[at] if layout.header else None, layout.sampled(at))
+            for name, at in self._positions.items()
+        ]
+        self._trust_quotes = trust_quotes
+        if layout.header and not trust_quotes:
+            refuse_swallowed_rows(layout.header, head, layout.delimiter, source)
+        start = layout.first_row_line
+        body = replace(head, first_line=start, lines=head.lines[start - 1 :])
+        self._chunks: Iterator[Chunk] = chain([body], chunks)
+        self._label_column = layout.label_column
+        self._empty_columns = set(range(len(layout.names))) - set(layout.columns)
+        first = head.lines[layout.header.line - 1] if layout.header else ""
+        # Files that are joined end to end keep their byte-order marks.
+        self._header_lines = (first, _BYTE_ORDER_MARK + first)
+        # Names that are all numbers spell a possible row, so a line like theirs is not skipped.
+        self._names_are_numbers = all(is_number(layout.names[at]) for at in layout.columns)
+        self._header_cells = layout.header.cells if layout.header and not self._names_are_numbers else None
         self._skipped: dict[str, tuple[int, int]] = {}
         self._summaries = summaries
         # Some rows may be skipped only at the end of the table. This is the fault if another row follows.
@@ -61,41 +71,43 @@ class TableStream:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What has been skipped so far."""
         skipped = (
             f"skipped line {line}, a {what}" + (f", and {count - 1:,} more like it" if count > 1 else "")
             for what, (line, count) in self._skipped.items()
         )
         return (*self.layout.notes, *skipped)
 
-    @property
-    def skipped_empty_cells(self) -> bool:
-        """Whether a row had its delimiters but no values, as pandas saves a row of NaN."""
-        return _EMPTY_CELLS in self._skipped
-
-    def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
-        """The finite numbers in `columns`. The other columns may hold anything."""
+    def blocks(
+        self, numbers: Sequence[str], texts: Sequence[str] = (), asides: Sequence[str] = ()
+    ) -> Iterator[Block]:
+        columns = [self._positions[name] for name in numbers]
+        as_text = {name: self._positions[name] for name in (*texts, *asides)}
+        if self._label_column in {self._positions[name] for name in texts}:
+            # A class or a model may be called "mean".
+            self._label_column = None
         for chunk in self._chunks:
-            block = self._plain_block(chunk, columns) or self._careful_block(chunk, columns)
+            block = self._plain_block(chunk, columns, as_text) or self._careful_block(chunk, columns, as_text)
             if len(block.values):
                 yield block
 
-    def _plain_block(self, chunk: Chunk, columns: Sequence[int]) -> Block | None:
+    def fault(self, message: str, cure: str, line: int, column: str | None = None) -> InputError:
+        key = "" if column is None else self.key(self._positions[column])
+        return InputError(message, cure, key, self.source, line)
+
+    def _plain_block(self, chunk: Chunk, columns: Sequence[int], as_text: Mapping[str, int]) -> Block | None:
         """NumPy's fast reading of the chunk, or None if anything in it needs a second look."""
         layout = self.layout
-        if layout.decimal_comma or self._unless_last:
+        if layout.decimal_comma or self._unless_last or not columns:
             return None
-        labels: list[str] = []
-
-        def label(cell: str) -> float:
-            labels.append(cell := cell.strip())
-            return math.nan if not cell or '"' in cell or self._summaries.fullmatch(cell) else 0
-
+        # The header may come again, with numbers in every column that is read.
+        if self._header_cells and any(line in chunk.lines for line in self._header_lines):
+            return None
         others = set(range(len(layout.names))) - set(columns)
+        wanted = {*as_text.values(), self._label_column}
+        kept: dict[int, list[str]] = {at: [] for at in others if at in wanted}
         converters: dict[int | str, Callable[[str], float]] = dict.fromkeys(others, lambda _: 0)
         converters |= dict.fromkeys(self._empty_columns, lambda cell: math.nan if cell.strip() else 0)
-        if self._label_column in others:
-            converters[self._label_column] = label
+        converters |= {at: _keeping(cells) for at, cells in kept.items()}
         try:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 values = np.loadtxt(
@@ -103,49 +115,55 @@ class TableStream:
                     comments=None,
                     delimiter=layout.delimiter,
                     converters=converters,
-                    quotechar='"',
+                    quotechar='"' if chunk.quoted else None,
                     ndmin=2,
                 )
         except ValueError:
             return None
         if values.shape != (len(chunk.lines), len(layout.names)) or not np.isfinite(values).all():
             return None
+        labels = [] if self._label_column is None else kept.get(self._label_column, [])
+        if any(map(self._summaries.fullmatch, labels)):
+            return None
         lines = range(chunk.first_line, chunk.first_line + len(values))
-        return Block(values.take(columns, axis=1) if others else values, lines, labels)
+        texts = {name: kept[at] for name, at in as_text.items()}
+        return Block(values.take(columns, axis=1) if others else values, lines, texts)
 
-    def _careful_block(self, chunk: Chunk, columns: Sequence[int]) -> Block:
-        rows: list[list[float]] = []
-        lines: list[int] = []
-        labels: list[str] = []
+    def _careful_block(self, chunk: Chunk, columns: Sequence[int], as_text: Mapping[str, int]) -> Block:
+        rows: list[Record] = []
+        values: list[list[float]] = []
         faults: list[Fault] = []
         for row in records(chunk, self.layout.delimiter, self.source):
+            if not self._trust_quotes:
+                refuse_swallowed_rows(row, chunk, self.layout.delimiter, self.source)
             if what := self._reason_to_skip(row):
                 line, count = self._skipped.get(what, (row.line, 0))
                 self._skipped[what] = line, count + 1
                 continue
             try:
-                rows.append(self._numbers(row, columns))
+                values.append(self._numbers(row, columns))
             except InputError as error:
                 faults += error.faults
                 if len(faults) >= _MAX_FAULTS:
                     break
-                continue
-            lines.append(row.line)
-            if self._label_column is not None:
-                labels.append(row.cell(self._label_column))
+            rows.append(row)
         if faults:
             raise InputError.of(faults[:_MAX_FAULTS])
-        return Block(np.array(rows, dtype=np.float64).reshape(len(rows), len(columns)), lines, labels)
+        return Block(
+            np.array(values, dtype=np.float64).reshape(len(rows), len(columns)),
+            [row.line for row in rows],
+            {name: [row.cells[at].strip() for row in rows] for name, at in as_text.items()},
+        )
 
     def _reason_to_skip(self, row: Record) -> str:
-        header, column = self.layout.header, self._label_column
+        column = self._label_column
         if not row.length and len(self.layout.names) == 1:
             # In a lone column, this is how a missing loss is saved.
             self._allow_only_last(row, 0, *complaint("", False))
             return "" if row.cells else "blank row"
         if not row.length:
-            return _EMPTY_CELLS if len(row.cells) > 1 else "blank row"
-        if header and row.cells == header.cells and is_text(header.cells[header.length - 1]):
+            return EMPTY_CELLS if len(row.cells) > 1 else "blank row"
+        if [row.cells[0].removeprefix(_BYTE_ORDER_MARK), *row.cells[1:]] == self._header_cells:
             return "repeat of the header"
         if column is not None and self._summaries.fullmatch(label := row.cell(column)):
             cure = "Delete the row if it is one; otherwise give it another label."
@@ -164,6 +182,10 @@ class TableStream:
         stray = any(map(row.cell, self._empty_columns))
         if stray or not row.length <= len(layout.names) <= len(row.cells):
             raise ragged(row, layout.header or layout.sample[0], self.source)
+        # As losses, such names would fail by themselves; as classes they would not.
+        if not columns and self._header_cells and set(row.cells) == set(self._header_cells):
+            cure = "Put the columns of all parts in one order."
+            raise self.fault("this row holds the column names in another order", cure, row.line)
         numbers = [number_in(row.cells[at], layout.decimal_comma) for at in columns]
         if any(map(math.isnan, numbers)):
             raise InputError.of(
@@ -177,3 +199,13 @@ class TableStream:
         """The column as an error names it."""
         named = self.layout.header and self.layout.names[column]
         return f"column {named!r}" if named else f"column {column + 1}"
+
+
+def _keeping(cells: list[str]) -> Callable[[str], float]:
+    """A converter that gathers a column's text. NumPy misses a quote after a space, so that gives NaN."""
+
+    def keep(cell: str) -> float:
+        cells.append(cell := cell.strip())
+        return math.nan if cell.startswith('"') else 0
+
+    return keep

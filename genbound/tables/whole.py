@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genbound.errors import InputError
-from genbound.tables.stream import STATISTICS, Block, TableStream
+from genbound.tables.grid import Block
+from genbound.tables.records import chunks
+from genbound.tables.stream import STATISTICS, TableStream
 
 _SPARE_LINES = 1000
 _STRAY_INDEX = re.compile(r"|index|level_\d+|Unnamed: [\d.]+")
@@ -39,7 +41,7 @@ def read_table(
     # Counting lines refuses most such tables without parsing them.
     if (lines := content.count(b"\n") - _SPARE_LINES) > max_cells:
         raise too_large
-    stream = TableStream(io.BytesIO(content), source, header)
+    stream = TableStream(chunks(io.BytesIO(content), source), source, header)
     layout = stream.layout
     labels = layout.label_column
     remarks = [at for at in layout.columns if layout.is_remarks(at)]
@@ -54,7 +56,9 @@ def read_table(
             raise InputError("this may be an index", cure, stream.key(at), source, layout.first_row_line - 1)
     blocks: list[Block] = []
     cells = 0
-    for block in stream.blocks(columns):
+    names = tuple(map(layout.name, columns))
+    asides = [] if labels is None else [layout.name(labels)]
+    for block in stream.blocks(names, asides=asides):
         blocks.append(block)
         cells += block.values.size
         if cells > max_cells:
@@ -64,9 +68,9 @@ def read_table(
     notes = (*stream.notes, *(f"skipped {stream.key(at)}, which holds remarks" for at in remarks))
     if labels is not None:
         notes += (f"read {stream.key(labels)} as the rows' names, not as losses",)
-    row_names = None if labels is None else tuple(label for block in blocks for label in block.labels)
+    row_names = tuple(label for block in blocks for label in block.texts[asides[0]]) if asides else None
     if row_names and STATISTICS.fullmatch(row_names[-1]):
         notes += (f"read the last row, {row_names[-1]!r}, as losses; delete it if it sums up the others",)
     values = np.concatenate([block.values for block in blocks])
     values.flags.writeable = False
-    return Table(tuple(map(layout.name, columns)), row_names, values, notes)
+    return Table(names, row_names, values, notes)

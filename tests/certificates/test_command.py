@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -23,7 +24,7 @@ def one_winner(name):
 
 
 def test_the_sentence_comes_first_and_the_rest_fits_80_columns(cli):
-    outcome = cli("certify", "-", "--candidates", 40, "--optimism", stdin=one_winner("logreg(C=1)"))
+    outcome = cli("certify", "-", "--candidates", 40, "--optimism", "--all", stdin=one_winner("logreg(C=1)"))
     sentence, *rest = outcome.out.splitlines()
     # The bound is 6.6238%, so the nearest figure would be too small.
     assert sentence == (
@@ -153,12 +154,14 @@ def shell(command, **variables):
 
 def test_the_script_makes_the_example_table():
     assert shell("python examples/certify/make_losses.py").stdout == (EXAMPLES / "losses.csv").read_text()
+    predictions = shell("python examples/certify/make_losses.py --predictions").stdout
+    assert predictions == (EXAMPLES / "predictions.csv").read_text()
 
 
 def test_the_shell_script_releases_only_a_certified_model():
-    passed = shell("examples/certify/gate.sh examples/certify/losses.csv 12% 30")
+    passed = shell("examples/certify/gate.sh examples/certify/predictions.csv 12% 30 --label truth")
     assert (passed.returncode, passed.stdout) == (0, certify(EXAMPLES / "losses.csv").model + "\n")
-    failed = shell("examples/certify/gate.sh examples/certify/losses.csv 5% 30")
+    failed = shell("examples/certify/gate.sh examples/certify/predictions.csv 5% 30 --label truth")
     assert (failed.returncode, failed.stdout) == (1, "")
 
 
@@ -176,6 +179,6 @@ def test_the_guide_shows_real_output(cli, monkeypatch):
     assert blocks
     for block in blocks:
         command, shown = block.split("```")[0].split("\n", 1)
-        outcome = cli(*command.split())
+        outcome = cli(*shlex.split(command))
         for part in shown.split("…\n"):
             assert part in outcome.err + outcome.out

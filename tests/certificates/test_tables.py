@@ -7,11 +7,11 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from genbound import InputError, certify
+from genbound import certify
 from genbound.certificates import tally
 from genbound.tables import records
+from tests.certificates.tables import LOSSES, essence, refusal
 
-LOSSES = (np.arange(60)[:, None] * [7, 11, 13] % 60 < [9, 4, 20]).astype(int)
 REAL = np.random.default_rng(0).random((60, 3)) ** 4
 
 
@@ -20,16 +20,6 @@ def table(header="a,b,c", rows=LOSSES, before=None, footer=""):
         ("" if before is None else f"{before(at)},") + ",".join(map(str, row)) for at, row in enumerate(rows)
     ]
     return io.BytesIO("\n".join([header, *lines, footer]).lstrip("\n").encode())
-
-
-def refusal(*arguments, **options):
-    with pytest.raises(InputError) as caught:
-        certify(*arguments, **options)
-    return str(caught.value)
-
-
-def essence(certificate):
-    return certificate.n, certificate.candidates, certificate.errors, certificate.risk_bound
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +126,7 @@ def test_examples_are_not_taken_for_summary_rows():
         (table("a,val_acc,c"), {}, "accuracies"),
         (LOSSES.T, {}, "transposed"),
         (table(footer=",,"), {}, "could not be scored"),
-        (table("id,a,b,c", before=lambda at: at // 2), {}, "repeats a label in 30"),
+        (table("ward,a,b,c", before=lambda at: f"w{at // 7}"), {}, "repeats a label in 51"),
         (None, {"empirical_risk": 0.1, "kl": 0.138, "n": 60_000}, "KL/n"),
         (table(), {"delta": 0.95}, "chance of being wrong"),
     ],

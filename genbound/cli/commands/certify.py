@@ -1,7 +1,7 @@
 """The `certify` command."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -14,67 +14,95 @@ from genbound.errors import InputError
 Text = str | None
 
 
+def _flag(metavar: str | None, help_text: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help_text, show_default=False)
+
+
 def certify(
     table: Annotated[
         Text,
         typer.Argument(
             metavar="TABLE",
-            help="Losses with a row per example and a column per model: CSV, .npy, or - for standard input.",
+            help="A row per example and a column per model: CSV, JSON Lines, .npy, or - for standard input.",
         ),
     ] = None,
-    delta: Annotated[
-        str, Option("--delta", metavar="P", help="The chance that the certificate is wrong.")
-    ] = "0.05",
-    candidates: Annotated[
-        Text, Option(metavar="K", help="How many models were tried on these examples, discarded ones too.")
+    column: Annotated[
+        list[str] | None,
+        _flag("NAME", "A model's column, or key. Repeatable; no other is looked at."),
     ] = None,
-    model: Annotated[
-        Text, Option(metavar="NAME", help="Certify this model, not the best. All candidates still count.")
+    long: Annotated[
+        Text, _flag("MODEL,EXAMPLE,LOSS", "The columns of a table with a row per model and example.")
     ] = None,
-    max_risk: Annotated[Text, Option(metavar="RISK", help="Exit 1 if the certificate is above this.")] = None,
+    label: Annotated[Text, _flag("NAME", "The true labels; the other columns predict them.")] = None,
+    loss: Annotated[Text, _flag("NAME", "With --label: zero-one (the default), absolute or squared.")] = None,
+    scores: Annotated[
+        bool | None, _flag(None, "Whether higher values are better.", "--scores/--no-scores")
+    ] = None,
     loss_range: Annotated[
         tuple[str, str] | None,
-        Option("--range", metavar="LOW HIGH", help="The limits that the loss has by definition; else 0 1."),
+        _flag("LOW HIGH", "The limits that the values have by definition; else 0 1.", "--range"),
     ] = None,
+    clip: Annotated[bool, _flag(None, "Clip to --range, and certify the clipped loss.", "--clip")] = False,
+    ignore: Annotated[list[str] | None, _flag("COLUMN", "A column that is not a model. Repeatable.")] = None,
+    header: Annotated[
+        bool | None,
+        _flag(None, "Whether a first row of numbers holds names.", "--header/--no-header"),
+    ] = None,
+    quotes: Annotated[
+        bool | None,
+        _flag(None, "Whether quotes enclose cells, or are just text.", "--quotes/--no-quotes"),
+    ] = None,
+    delta: Annotated[
+        str, _flag("P", "The chance that the certificate is wrong; else 0.05.", "--delta")
+    ] = "0.05",
+    candidates: Annotated[
+        Text, _flag("K", "How many models were tried on these examples, discarded ones too.")
+    ] = None,
+    model: Annotated[
+        Text, _flag("NAME", "Certify this model, not the best. All candidates still count.")
+    ] = None,
+    baseline: Annotated[Text, _flag("NAME", "Certify the best other model's risk less this one's.")] = None,
     prior: Annotated[
-        Text, Option(metavar="FILE", help="A CSV of name,weight, fixed in advance: each model's share of δ.")
+        Text, _flag("FILE", "A CSV of name,weight, fixed in advance: each model's share of δ.")
     ] = None,
     method: Annotated[
         Text,
-        Option(
-            metavar="NAME",
-            help="binomial, kl, hoeffding, pac-bayes-kl or mcallester; else the first that applies.",
+        _flag(
+            "NAME",
+            "binomial, kl, hoeffding, pac-bayes-kl, mcallester or betting; else the first that applies.",
         ),
     ] = None,
-    ignore: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A column that is not a model. Repeatable.")
+    max_risk: Annotated[Text, _flag("RISK", "Exit 1 if the certificate is above this.")] = None,
+    min_score: Annotated[Text, _flag("SCORE", "With --scores: exit 1 if it is below this.")] = None,
+    max_excess: Annotated[
+        Text, _flag("RISK", "Exit 1 if the model may be worse than --baseline by more.")
     ] = None,
-    header: Annotated[
-        bool | None, Option("--header/--no-header", help="Whether a first row of numbers holds names.")
-    ] = None,
-    optimism: Annotated[
-        bool, Option("--optimism", help="Also estimate how much choosing the best flatters it.")
+    strict: Annotated[
+        bool,
+        _flag(None, "Exit 2 without --column, --long or --label, and on any warning.", "--strict"),
     ] = False,
-    seed: Annotated[str, Option(metavar="N", help="The seed of --optimism's resampling.")] = "0",
-    errors: Annotated[Text, Option(metavar="K", help="In place of a table: the number of errors.")] = None,
-    empirical_risk: Annotated[
-        Text, Option(metavar="RISK", help="In place of a table: the mean loss.")
-    ] = None,
-    n: Annotated[Text, Option("--n", metavar="COUNT", help="The number of examples behind either.")] = None,
+    errors: Annotated[Text, _flag("K", "The number of errors.")] = None,
+    empirical_risk: Annotated[Text, _flag("RISK", "The mean loss.")] = None,
+    n: Annotated[Text, _flag("COUNT", "The number of examples behind either.", "--n")] = None,
     kl: Annotated[
-        Text, Option(metavar="NATS", help="KL(posterior ‖ prior), not divided by n, with --empirical-risk.")
+        Text, _flag("NATS", "KL(posterior ‖ prior), not divided by n, with --empirical-risk.")
     ] = None,
     posterior_samples: Annotated[
-        Text, Option(metavar="M", help="The mean loss is that of M models drawn from the posterior.")
+        Text, _flag("M", "The mean loss is that of M models drawn from the posterior.")
     ] = None,
     posterior_delta: Annotated[
-        Text, Option(metavar="P", help="The chance that those draws mislead, added to δ; else 0.01.")
+        Text, _flag("P", "The chance that those draws mislead, added to δ; else 0.01.")
     ] = None,
+    show_all: Annotated[bool, _flag(None, "Also show the other methods' bounds.", "--all")] = False,
+    optimism: Annotated[
+        bool, _flag(None, "Also estimate how much choosing the best flatters it.", "--optimism")
+    ] = False,
+    seed: Annotated[str, _flag("N", "The seed of --optimism's resampling; else 0.")] = "0",
     output_format: Annotated[
-        Format, Option("--format", metavar="FORMAT", help="table, json, csv, markdown or latex.")
+        Format, _flag("FORMAT", "table (the default), json, csv, markdown or latex.", "--format")
     ] = Format.TABLE,
     get: Annotated[
-        Text, Option(metavar="PATH", help="Print one value by its JSON path, such as certificate.risk_bound.")
+        Text, _flag("PATH", "Print one value by its JSON path, such as certificate.risk_bound.")
     ] = None,
 ) -> None:
     """Certify a model's true risk from its losses on real data.
@@ -82,7 +110,9 @@ def certify(
     Picks the best model of the table and bounds its risk, allowing for the choice.
 
     \b
-    genbound certify losses.csv --max-risk 10%
+    genbound certify losses.csv --column a --column b --strict --max-risk 10%
+    genbound certify predictions.csv --label y --baseline old --max-excess 0
+    genbound certify results.jsonl --column passed --scores --min-score 80%
     genbound certify --errors 7 --n 285 --candidates 40
     genbound certify --empirical-risk 0.1 --kl 5 --n 1000
     """
@@ -119,15 +149,27 @@ def certify(
         header=header,
         optimism=optimism,
         seed=read_whole(seed, "--seed"),
+        column=column or None,
+        long=long,
+        label=label,
+        loss=loss,
+        scores=scores,
+        min_score=real(min_score, "--min-score"),
+        clip=clip,
+        baseline=baseline,
+        max_excess=real(max_excess, "--max-excess"),
+        quotes=quotes,
+        strict=strict,
     )
     for message in certificate.notes:
         note(message)
     for message in certificate.warnings:
         warn(message)
     output = Output(output_format, get)
-    write_certificate(certificate, output)
-    if certificate.gate and not certificate.gate.passed:
-        # A log must show why the step failed, also when the result went to a file.
-        if not output.is_table:
-            note(verdict(certificate, certificate.gate))
-        raise typer.Exit(1)
+    write_certificate(certificate, output, with_comparison=show_all)
+    if gate := certificate.gate:
+        # A log must show why the step failed, or what its pass rests on, also when the result went to a file.
+        if not output.is_table and (gate.assumed or not gate.passed):
+            note(verdict(certificate, gate))
+        if not gate.passed:
+            raise typer.Exit(1)

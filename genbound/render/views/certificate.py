@@ -1,76 +1,35 @@
-"""A certificate as a sentence with its comparisons beneath, as JSON and as CSV."""
+"""A certificate as a sentence, with its gate's verdict and its assumptions beneath."""
 
 import math
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
 from decimal import Decimal
 
+from genbound.certificates.gate import LIKELY
+from genbound.certificates.json import certificate_record, certificate_tree
 from genbound.certificates.results import Certificate, Gate, Optimism, RiskBound, counted
 from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.formats.text import Direction, number, printable
 from genbound.render.output import Output
-from genbound.results.json import SCHEMA
-
-_CSV_FIELDS = (
-    "method",
-    "model",
-    "n",
-    "candidates",
-    "errors",
-    "empirical_risk",
-    "kl",
-    "confidence",
-    "risk_bound",
-)
-_WHY_NULL = {
-    "certificate.model": "no single named model is certified",
-    "certificate.errors": "errors are counted only for one model with a 0-1 loss",
-    "certificate.kl": "only the PAC-Bayes methods have one",
-    "certificate.posterior": "only a PAC-Bayes method on a table has one",
-    "certificate.prior_weight": "it is for one model under --prior",
-    "certificate.posterior_samples": "--posterior-samples was not given",
-    "gate": "--max-risk was not given",
-    "optimism": "--optimism was not given",
-}
 
 
-def certificate_tree(certificate: Certificate) -> dict[str, object]:
-    fields = asdict(certificate)
-    fields["loss_range"] = list(certificate.loss_range)
-    beside = {
-        "comparison": {other.pop("method"): other for other in fields.pop("comparison")},
-        "gate": fields.pop("gate"),
-        "optimism": fields.pop("optimism"),
-        "input": list(fields.pop("notes")),
-        "warnings": list(fields.pop("warnings")),
-    }
-    values = {f"certificate.{name}": value for name, value in fields.items()} | beside
-    notes = {path: reason for path, reason in _WHY_NULL.items() if values[path] is None}
-    return {"schema": SCHEMA, "certificate": fields, **beside, "notes": notes}
-
-
-def write_certificate(certificate: Certificate, output: Output) -> None:
-    sheets = list(_beneath(certificate))
+def write_certificate(certificate: Certificate, output: Output, with_comparison: bool) -> None:
+    # A terminal shows the warnings on standard error. A page that is pasted elsewhere must carry its own.
+    sheets = [] if output.is_table else [Sheet(notes=[f"Warning: {text}" for text in certificate.warnings])]
+    sheets += _beneath(certificate, with_comparison)
     if output.is_table and not sys.stdout.isatty():
         # Unwrapped, so that `head -1` and `grep` get the whole sentence.
         print(printable(sentence(certificate)), end="\n\n")
     else:
         sheets.insert(0, Sheet(sentence(certificate)))
-    record = [getattr(certificate, name) for name in _CSV_FIELDS]
-    output.write(certificate_tree(certificate), sheets, _CSV_FIELDS, [record])
+    record = certificate_record(certificate)
+    output.write(certificate_tree(certificate), sheets, list(record), [list(record.values())])
 
 
 def sentence(certificate: Certificate) -> str:
     c = certificate
-    if c.errors is None:
-        seen = f"mean loss {_risk(c, c.empirical_risk)} on {counted(c.n, 'example')}"
-    else:
-        seen = f"{counted(c.errors, 'error')} in {c.n:,}"
-    if c.kl is not None:
-        seen += f", KL {c.kl:.5g}"
     subject = "Gibbs posterior" if c.posterior else c.model
-    risk = "true risk" if c.model or c.kl is None else "the posterior's mean true risk"
+    seen = _observed(c) + ("" if c.kl is None else f", KL {c.kl:.5g}")
     # Decimals keep the confidence from being printed as 100% when δ is tiny.
     spent = Decimal(f"{1 - c.confidence:.12g}" if c.posterior_samples else repr(c.delta))
     confidence = f"{(100 - 100 * spent).normalize():f}%" if spent >= 1e-9 else f"1 − {spent:.3g}"
@@ -79,56 +38,124 @@ def sentence(certificate: Certificate) -> str:
         allowances = [f"its prior weight of {c.prior_weight:.4g} among {counted(c.candidates, 'candidate')}"]
     if c.posterior_samples:
         allowances.append(f"an estimate from {counted(c.posterior_samples, 'sampled model')}")
+    claim = _own_claim(c) if c.excess_bound is None else _claim_against_the_baseline(c, c.excess_bound)
     return (
         (f"{subject}: " if subject else "")
-        + f"{seen}; {risk} at most {_risk(c, c.risk_bound, 'up')} with {confidence} confidence"
+        + f"{seen}; {claim} with {confidence} confidence"
         + (f", allowing for {' and '.join(allowances)}" if allowances else "")
     )
 
 
+def _clipped(c: Certificate) -> str:
+    return "" if c.clipped is None else "clipped "
+
+
+def _observed(c: Certificate) -> str:
+    clipped = _clipped(c)
+    examples = counted(c.n, "example")
+    if c.empirical_score is not None:
+        return f"mean {clipped}score {_risk(c, c.empirical_score)} on {examples}"
+    if c.errors is not None and not c.clipped:
+        return f"{counted(c.errors, 'error')} in {c.n:,}"
+    kind = f"{c.loss} " if c.loss else ""
+    return f"mean {clipped}{kind}loss {_risk(c, c.empirical_risk)} on {examples}"
+
+
+def _own_claim(c: Certificate) -> str:
+    of_a_posterior = not c.model and c.kl is not None
+    if c.score_bound is not None:
+        whose = "the posterior's " if of_a_posterior else ""
+        return f"{whose}true mean {_clipped(c)}score at least {_risk(c, c.score_bound, 'down')}"
+    whose = "the posterior's mean " if of_a_posterior else ""
+    return f"{whose}true {_clipped(c)}risk at most {_risk(c, c.risk_bound, 'up')}"
+
+
+def _claim_against_the_baseline(c: Certificate, excess: float) -> str:
+    """The excess is said without a sign, as "at most so much worse" or "at least so much better"."""
+    what = f"true mean {_clipped(c)}score" if c.score_range else f"true {_clipped(c)}risk"
+    worse, better = ("below", "above") if c.score_range else ("above", "below")
+    if excess < 0:
+        return f"{what} at least {_difference(c, -excess, 'down')} {better} that of {c.baseline}"
+    return f"{what} at most {_difference(c, excess, 'up')} {worse} that of {c.baseline}"
+
+
 def verdict(certificate: Certificate, gate: Gate) -> str:
-    """Whether the gate passed, and what would pass if it did not."""
+    """Whether the gate passed, what would pass if it did not, and what it took on trust."""
     c = certificate
-    limit = f"{100 * gate.max_risk:.12g}%" if c.errors is not None else f"{gate.max_risk:.12g}"
-    if gate.passed:
-        return f"Passed: the certificate is within the limit of {limit}."
-    if gate.passing_errors is not None:
-        fewer = f"At most {counted(gate.passing_errors, 'error')} in {c.n:,} would pass."
-    elif gate.passing_empirical_risk is not None:
-        fewer = f"A mean loss of at most {_risk(c, gate.passing_empirical_risk, 'down')} would pass."
-    else:
-        fewer = f"No result on {counted(c.n, 'row')} could pass."
-    rate = "mean loss" if c.errors is None else "error rate"
+    outcomes = " and ".join(_outcomes(c, gate))
+    delta = 1 - c.confidence if c.posterior_samples else c.delta
+    parts = [f"{'Passed' if gate.passed else 'Failed'}: {outcomes}, at δ = {delta:.6g}."]
+    if not gate.passed:
+        parts += [*_better_result(c, gate), _more_rows(c, gate)]
+    if gate.assumed:
+        parts.append(f"Nothing was declared, so this assumes that {gate.assumed}. See --column and --strict.")
+    return " ".join(parts)
+
+
+def _outcomes(c: Certificate, gate: Gate) -> Iterator[str]:
+    def stated(limit: float, unit: str = "%") -> str:
+        return f"{limit:.12g}" if c.errors is None else f"{100 * limit:.12g}{unit}"
+
+    if gate.max_risk is not None:
+        side = "above" if "max_risk" in gate.failed else "within"
+        yield f"the certificate is {side} the limit of {stated(gate.max_risk)}"
+    if gate.min_score is not None:
+        side = "is below" if "min_score" in gate.failed else "meets"
+        yield f"the certified score {side} the minimum of {stated(gate.min_score)}"
+    if gate.max_excess is not None:
+        side = "above" if "max_excess" in gate.failed else "within"
+        limit = stated(gate.max_excess, " points")
+        yield f"the certified excess over {c.baseline} is {side} the limit of {limit}"
+
+
+def _better_result(c: Certificate, gate: Gate) -> Iterator[str]:
+    risk = gate.passing_empirical_risk
+    if risk is not None and c.score_range:
+        yield f"A mean score of at least {_risk(c, c.score_range[1] - risk, 'up')} would pass."
+    elif gate.passing_errors is not None:
+        yield f"At most {counted(gate.passing_errors, 'error')} in {c.n:,} would pass."
+    elif risk is not None:
+        yield f"A mean loss of at most {_risk(c, risk, 'down')} would pass."
+    elif "max_excess" not in gate.failed and (c.method != "betting" or c.errors is not None):
+        yield f"No result on {counted(c.n, 'row')} could pass."
+
+
+def _more_rows(c: Certificate, gate: Gate) -> str:
+    rate = "mean score" if c.score_range else "mean loss" if c.errors is None else "error rate"
+    rate = "difference" if "max_excess" in gate.failed else rate
     if gate.passing_rows is None:
-        more = f"More rows would not help at this {rate}."
-    else:
-        more = f"At this {rate}, a fresh set of about {gate.passing_rows:,} rows would pass."
-    return f"Failed: the certificate is above the limit of {limit}. {fewer} {more}"
+        return f"More rows would not help at this {rate}."
+    advice = f"A fresh set of about {gate.passing_rows:,} rows would pass if it showed the same {rate}"
+    if gate.likely_passing_rows is None:
+        return f"{advice}."
+    return f"{advice}; to pass with {LIKELY:.0%} probability, take about {gate.likely_passing_rows:,}."
 
 
-def _beneath(certificate: Certificate) -> Iterator[Sheet]:
+def _beneath(certificate: Certificate, with_comparison: bool) -> Iterator[Sheet]:
     c = certificate
     if c.gate:
         yield Sheet(notes=[verdict(c, c.gate)])
+    if c.empirical_excess is not None:
+        gap = c.empirical_excess
+        seen = f"{_difference(c, abs(gap))} {'worse' if gap > 0 else 'better'} than" if gap else "as well as"
+        alone = f"By itself, as a separate claim at the same confidence: {_own_claim(c)}."
+        yield Sheet(notes=[f"On these rows {c.model} does {seen} {c.baseline}. {alone}"])
     yield Sheet(notes=[" ".join(_assumptions(c))])
-    yield Sheet(
-        "For comparison only: taking the least of these would cost confidence",
-        ("method", "risk at most", "mean loss", "of" if c.model or c.posterior else ""),
-        "lrrl",
-        [
-            Row((other.method, _risk(c, other.risk_bound, "up"), _risk(c, other.empirical_risk), _of(other)))
-            for other in c.comparison
-        ],
-    )
+    if with_comparison:
+        yield _comparison(c)
     if c.optimism:
         yield Sheet("Optimism: an estimate, not a guarantee", notes=[_optimism(c, c.optimism)])
 
 
 def _assumptions(c: Certificate) -> Iterator[str]:
-    low, high = c.loss_range
-    if c.risk_bound >= high:
-        yield "The certificate is vacuous: no loss is larger."
-    yield f"Method: {c.method}. It assumes i.i.d. examples, losses in [{low:.15g}, {high:.15g}],"
+    kind, (low, high) = ("scores", c.score_range) if c.score_range else ("losses", c.loss_range)
+    limits = f"[{low:.15g}, {high:.15g}]"
+    if c.risk_bound >= c.loss_range[1] and c.baseline is None:
+        yield f"The certificate is vacuous: no {'score is smaller' if c.score_range else 'loss is larger'}."
+    if c.clipped is not None:
+        yield f"The certificate is for the {kind} clipped to {limits}, not for the original ones."
+        yield f"Clipping changed {counted(c.clipped, 'value')} in the table."
+    yield f"Method: {c.method}. It assumes i.i.d. examples, {kind} in {limits},"
     if c.kl is not None and not (c.model or c.posterior):
         yield "and a prior that was fixed without seeing these examples."
     elif c.candidates == 1:
@@ -137,10 +164,37 @@ def _assumptions(c: Certificate) -> Iterator[str]:
     else:
         yield "and candidates that were not trained or tuned on these examples."
         yield "Those that you tried and discarded count too."
+    if c.baseline is not None:
+        yield "Nor may the baseline have been trained or chosen on them."
 
 
-def _of(bound: RiskBound) -> str:
-    return f"the best Gibbs posterior, KL {bound.kl:.3g}" if bound.posterior else bound.model or ""
+def _comparison(c: Certificate) -> Sheet:
+    """A model's name may be of any length, so it stands under the table."""
+
+    def row(other: RiskBound) -> Row:
+        of = (
+            f"the best Gibbs posterior, KL {other.kl:.3g}"
+            if other.posterior
+            else "the model"
+            if other.model
+            else ""
+        )
+        if c.score_range is None:
+            return Row((other.method, _risk(c, other.risk_bound, "up"), _risk(c, other.empirical_risk), of))
+        top = c.score_range[1]
+        return Row(
+            (other.method, _risk(c, top - other.risk_bound, "down"), _risk(c, top - other.empirical_risk), of)
+        )
+
+    figures = ("score at least", "mean score") if c.score_range else ("risk at most", "mean loss")
+    model = next((other.model for other in c.comparison if other.model), None)
+    return Sheet(
+        "For comparison only: taking the best of these would cost confidence",
+        ("method", *figures, "of" if c.model or c.posterior else ""),
+        "lrrl",
+        [row(other) for other in c.comparison],
+        [f"The model is {model}."] if model and model != c.model else [],
+    )
 
 
 def _optimism(c: Certificate, optimism: Optimism) -> str:
@@ -156,9 +210,13 @@ def _optimism(c: Certificate, optimism: Optimism) -> str:
     )
 
 
+def _difference(c: Certificate, size: float, direction: Direction = "nearest") -> str:
+    return number(size, 4, direction) if c.errors is None else f"{number(100 * size, 3, direction)} points"
+
+
 def _risk(c: Certificate, value: float, direction: Direction = "nearest") -> str:
     if c.errors is not None:
         return number(100 * value, 3, direction) + "%"
-    low, high = c.loss_range
+    low, high = c.score_range or c.loss_range
     # A narrow range far from 0 needs more digits to say as much.
     return number(value, 4 + max(0, round(math.log10(max(-low, high) / (high - low)))), direction)

@@ -1,0 +1,51 @@
+"""A certificate as JSON, and as one CSV record. Programs read both, so their keys only ever grow."""
+
+from dataclasses import asdict
+from typing import Any
+
+from genbound.certificates.results import Certificate
+from genbound.results.json import SCHEMA
+
+_RECORD = ("method", "model", "n", "candidates", "errors", "empirical_risk", "kl", "confidence", "risk_bound")
+_RECORD_IF_SET = ("score_bound", "baseline", "excess_bound", "clipped")
+_WHY_NULL = {
+    "certificate.model": "no single named model is certified",
+    "certificate.errors": "errors are counted only for one model with a 0-1 loss",
+    "certificate.kl": "only the PAC-Bayes methods have one",
+    "certificate.posterior": "only a PAC-Bayes method on a table has one",
+    "certificate.prior_weight": "it is for one model under --prior",
+    "certificate.posterior_samples": "--posterior-samples was not given",
+    "certificate.score_bound": "--scores was not given",
+    "certificate.empirical_score": "--scores was not given",
+    "certificate.score_range": "--scores was not given",
+    "certificate.baseline": "--baseline was not given",
+    "certificate.excess_bound": "--baseline was not given",
+    "certificate.empirical_excess": "--baseline was not given",
+    "certificate.loss": "--label was not given",
+    "certificate.clipped": "--clip was not given",
+    "gate": "none of --max-risk, --min-score and --max-excess was given",
+    "optimism": "--optimism was not given",
+}
+
+
+def certificate_tree(certificate: Certificate) -> dict[str, object]:
+    fields = asdict(certificate, dict_factory=_with_lists)
+    beside = {
+        "comparison": {other.pop("method"): other for other in fields.pop("comparison")},
+        "gate": fields.pop("gate"),
+        "optimism": fields.pop("optimism"),
+        "input": fields.pop("notes"),
+        "warnings": fields.pop("warnings"),
+    }
+    values = {f"certificate.{name}": value for name, value in fields.items()} | beside
+    notes = {path: reason for path, reason in _WHY_NULL.items() if values[path] is None}
+    return {"schema": SCHEMA, "certificate": fields, **beside, "notes": notes}
+
+
+def certificate_record(certificate: Certificate) -> dict[str, str | float | None]:
+    names = [*_RECORD, *(name for name in _RECORD_IF_SET if getattr(certificate, name) is not None)]
+    return {name: getattr(certificate, name) for name in names}
+
+
+def _with_lists(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}

@@ -1,0 +1,64 @@
+"""What every kind of table offers: its columns, and then its rows in blocks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genbound.errors import InputError
+from genbound.tables.cells import is_text
+
+SAMPLE_ROWS = 100
+SAMPLE_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    heading: str | None
+    """As the header has it; None where there is no header."""
+    sample: Sequence[str]
+    """Its first cells."""
+
+    @property
+    def words(self) -> list[str]:
+        """The cells that are filled in, if all of them are text."""
+        filled = [cell for cell in self.sample if cell]
+        return filled if all(map(is_text, filled)) else []
+
+
+@dataclass(frozen=True)
+class Block:
+    values: NDArray[np.float64]
+    """Rows × the columns that were asked for as numbers."""
+    lines: Sequence[int]
+    """Each row's line in a file, or its position in an array."""
+    texts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The cells of each column that was asked for as text."""
+
+
+class Grid(Protocol):
+    source: str
+    columns: Sequence[Column]
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What has been skipped so far."""
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What may have been misread so far."""
+
+    def blocks(
+        self, numbers: Sequence[str], texts: Sequence[str] = (), asides: Sequence[str] = ()
+    ) -> Iterator[Block]:
+        """The rows, once. Columns are given by name, and those that are not given may hold anything.
+
+        `texts` and `asides` both come as text. The first are data, such as classes; the second only describe
+        a row, so they may be missing, or mark it as a total.
+        """
+
+    def fault(self, message: str, cure: str, line: int, column: str | None = None) -> InputError:
+        """The error for a row, or for one of its cells."""

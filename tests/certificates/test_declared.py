@@ -1,0 +1,211 @@
+"""Tables whose meaning is declared: columns, long tables, predictions, scores and JSON Lines."""
+
+import io
+import math
+
+import numpy as np
+import pytest
+
+from genbound import certify
+from genbound.certificates.reading import long
+from genbound.tables import records
+from tests.certificates.tables import CLEAN, LOSSES, NAMES, csv, essence, jsonl, melted, refusal
+
+
+def test_named_columns_are_read_and_no_other_is_looked_at():
+    rows = [[at // 2, 0, "NaN", "yes", *row] for at, row in enumerate(LOSSES)]
+    certificate = certify(csv("id,seed,,label,a,b,c", rows), column=NAMES, strict=True, max_risk=0.3)
+    assert (essence(certificate), certificate.gate.assumed) == (CLEAN, None)
+    assert certify(csv("id,best,y", LOSSES), column=["id", "best", "best"]).candidates == 2
+    assert "--column: there is no column 'bb'" in refusal(csv("a,b,c", LOSSES), column="bb")
+
+
+def test_naming_a_column_settles_the_header():
+    assert essence(certify(csv("0.1,0.2,0.3", LOSSES), column=["0.1", "0.2", "0.3"])) == CLEAN
+    assert essence(certify(csv("", LOSSES), column="column 2", candidates=3)) == CLEAN
+    assert essence(certify(LOSSES, column=[0, 1, 2], strict=True)) == CLEAN
+
+
+@pytest.mark.parametrize("chunk", [40, 1 << 20])
+def test_a_long_table_in_any_order_is_the_wide_one(chunk, monkeypatch):
+    monkeypatch.setattr(records, "CHUNK_CHARACTERS", chunk)
+    rows = np.random.default_rng(0).permutation(melted()).tolist()
+    assert essence(certify(csv("system,item,err", rows), long="system, item, err", strict=True)) == CLEAN
+    objects = [{"m": model, "e": {"id": example}, "l": loss == "1"} for model, example, loss in rows]
+    assert essence(certify(jsonl(objects), long=("m", "e.id", "l"))) == CLEAN
+
+
+def test_a_model_of_a_long_table_may_be_called_mean():
+    rows = [("mean" if model == "b" else model, *rest) for model, *rest in melted()]
+    assert certify(csv("m,e,l", rows), long="m,e,l").model == "mean"
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (melted()[:-1], "no row for the model 'c' on the example 'q59'"),
+        (melted()[2:], "no row for the model 'a' on the example 'q0', and 1 more"),
+        ([*melted(), ("b", "q7", 0)], ":182: this is a second row for the model 'b' on the example 'q7'"),
+        ([*melted()[:-1], ("c", "q0", 0)], "second row for the model 'c' on the example 'q0'"),
+        ([*melted(), ("", "q7", 0)], ":182: column 'm': the cell is empty"),
+        ([*melted()[:-1], ("c", "q59", 2)], ":181: column 'l': 2.0 is outside"),
+        ([*melted()[:-1], ("c", "q59", "")], ":181: column 'l': the cell is empty"),
+    ],
+)
+def test_a_long_table_needs_each_example_once_for_each_model(rows, expected):
+    assert expected in refusal(csv("m,e,l", rows), long="m,e,l")
+
+
+def test_a_long_table_has_a_limit_and_an_order(monkeypatch):
+    assert "the order of --long" in refusal(csv("m,e,l", melted()), long="e,m,l", strict=True)
+    monkeypatch.setattr(long, "MAX_ROWS", 100)
+    assert "at most 100 rows" in refusal(csv("m,e,l", melted()), long="m,e,l")
+
+
+@pytest.mark.parametrize(
+    ("labels", "predictions"),
+    [
+        (["cat", "dog", "none"], ["cat", " dog", '"none"']),
+        (["min", "max", "mean"], ["min", "max", "mean"]),
+        (["0", "1", "2"], ["0.0", "1.0", "2e0"]),
+        (["False", "True"], ["0", "1.0"]),
+        ([2**60, 2**60 + 1], [2**60, 2**60 + 1]),
+    ],
+)
+def test_predictions_of_classes(labels, predictions):
+    count = len(labels)
+    rows = [
+        [labels[at % count], at, *(predictions[(at + wrong) % count] for wrong in row)]
+        for at, row in enumerate(LOSSES)
+    ]
+    certificate = certify(csv("y,id,a,b,c", rows), label="y", strict=True)
+    assert (essence(certificate), certificate.loss) == (CLEAN, "zero-one")
+    assert certify(csv("y,id,a,b,c", rows), label="y", column="c").errors == 20
+
+
+def test_predictions_in_arrays_and_json_lines():
+    classes = np.where(np.c_[np.zeros(60), LOSSES], "no", "yes")
+    assert essence(certify(classes, label=0)) == CLEAN
+    rows = [{"y": 1, "out": dict(zip(NAMES, (1.0 - row).tolist(), strict=True))} for row in LOSSES]
+    assert essence(certify(jsonl(rows), label="y")) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        (b",x,x", ":4: column 'y': the cell is empty"),
+        (b"NA,NA,x", "'NA' marks a missing value"),
+        (b"x,x,nan", "column 'b': 'nan' marks"),
+        (b"\xe4\xe0,\xed\xe5,x", "Save the file as UTF-8"),
+        (b"y,b,a", "the column names in another order"),
+    ],
+)
+def test_cells_that_would_match_by_accident_are_refused(last, expected):
+    assert expected in refusal(io.BytesIO(b"y,a,b\nx,x,z\nz,x,z\n" + last), label="y")
+
+
+def test_columns_that_are_no_predictions_are_noticed():
+    rows = [[at % 2, at % 2, f"text {at}", (at + row[0]) % 2] for at, row in enumerate(LOSSES)]
+    copy, prose = certify(csv("y,same,text,a", rows), label="y").warnings
+    assert "copy of the labels" in copy
+    assert "'text' never equals the label" in prose
+    assert "column 'pred_id': its name" in refusal(csv("y,pred_id,text,a", rows), label="y")
+
+
+@pytest.mark.parametrize(("loss", "power"), [("absolute", 1), ("squared", 2)])
+def test_predictions_of_quantities_and_clipping(loss, power):
+    values = np.random.default_rng(0).normal(size=(80, 3)).round(2)
+    losses = np.abs(values[:, 1:] - values[:, :1]) ** power
+    options = {"label": "y", "loss": loss, "loss_range": (0, 2)}
+    assert f"its {loss} loss" in refusal(csv("y,a,b", values), **options)
+    certificate = certify(csv("y,a,b", values), clip=True, **options)
+    assert certificate.clipped == (losses > 2).sum() > 0
+    assert certificate.risk_bound == pytest.approx(
+        certify(np.minimum(losses, 2), loss_range=(0, 2)).risk_bound
+    )
+
+
+def test_scores_are_losses_seen_from_the_top_of_the_range():
+    stars = np.random.default_rng(0).integers(1, 6, (200, 1)) + np.array([0, 0])
+    stars[:50, 1] = 5
+    certificate = certify(stars, scores=True, loss_range=(1, 5), method="hoeffding")
+    expected = stars[:, 1].mean() - 4 * math.sqrt(math.log(40) / 400)
+    assert (certificate.model, certificate.loss_range, certificate.score_range) == ("1", (0, 4), (1, 5))
+    assert (certificate.score_bound, certificate.risk_bound) == pytest.approx((expected, 5 - expected))
+    for change, passed in [(-1e-9, True), (1e-9, False)]:
+        options = {
+            "scores": True,
+            "loss_range": (1, 5),
+            "method": "hoeffding",
+            "min_score": expected + change,
+        }
+        assert certify(stars, **options).gate.passed is passed
+    assert certify([7, 3, -2], scores=True, loss_range=(1, 5), clip=True).empirical_score == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    ("wrap", "key"),
+    [
+        (lambda right: {"ok": right}, "ok"),
+        (lambda right: {"ok": str(right), "other": None}, "ok"),
+        (lambda right: {"doc": {"q": 'a "b, c\n'}, "m": {"acc,none": float(right)}}, "m.acc,none"),
+        (lambda right: {"m.v1": {"runs": [0, {"ok": int(right)}]}}, "m.v1.runs.1.ok"),
+    ],
+)
+def test_json_lines(wrap, key, monkeypatch):
+    monkeypatch.setattr(records, "CHUNK_CHARACTERS", 200)
+    rows = jsonl(wrap(not loss) for loss in LOSSES[:, 1].tolist())
+    assert essence(certify(rows, column=key, scores=True, candidates=3, strict=True)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        ("{}", ":3: key 'ok': it is missing"),
+        ('{"ok": null}', "it is null"),
+        ('{"ok": NaN}', "not a finite number"),
+        ('{"ok": "PASS"}', "'PASS' is not a number"),
+        ('{"ok": [1]}', "such as ok.0"),
+        ('{"ok": 1', ":3: the line is not a JSON object"),
+        pytest.param("[" * 100_000, "not a JSON object", id="deep"),
+    ],
+)
+def test_a_bad_json_line_is_never_passed_over(last, expected):
+    assert expected in refusal(io.BytesIO(b'{"ok": 1}\n\n' + last.encode()), column="ok")
+
+
+def test_json_lines_must_be_declared():
+    assert "it has id, m.ok" in refusal(jsonl([{"id": 1, "m": {"ok": 1}}]))
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("--column a --long a,b,c", "do not go together"),
+        ("--column a --ignore b", "do not go together"),
+        ("--long a,b,c --label a", "do not go together"),
+        ("--label a --scores", "do not go together"),
+        ("--scores --min-score 0.5 --max-risk 0.5", "do not go together"),
+        ("--long a,b", "three different columns"),
+        ("--long a,a,b", "three different columns"),
+        ("--loss absolute", "only with --label"),
+        ("--label a --loss absolut", "Did you mean absolute?"),
+        ("--label a --column a", "named by another flag"),
+        ("--label a --baseline a", "named by another flag"),
+        ("--baseline a --model a", "named by another flag"),
+        ("--baseline a --column a", "no other model"),
+        ("--baseline d", "--baseline: there is no column 'd'"),
+        ("--baseline a --method binomial", "Use betting"),
+        ("--min-score 0.5", "only with --scores"),
+        ("--scores --min-score 90", "five per cent is 0.05"),
+        ("--scores --min-score 0", "nothing could fail"),
+        ("--max-excess 0", "only with --baseline"),
+        ("--baseline a --max-excess 1", "nothing could fail"),
+        ("--strict", "nothing says what the table holds"),
+        ("--column a --strict --delta 95%", "chance of being wrong"),
+    ],
+)
+def test_flags_that_conflict_or_do_nothing_exit_2(cli, flags, expected):
+    outcome = cli("certify", "-", *flags.split(), stdin=csv("a,b,c", LOSSES).read().decode())
+    assert (outcome.status, outcome.out) == (2, "")
+    assert expected in outcome.err
