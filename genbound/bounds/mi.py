@@ -7,7 +7,7 @@ import numpy as np
 from numpy import log, log1p, sqrt
 
 from genbound.bounds.bound import Bound, Measures
-from genbound.bounds.sources import BOUNDED, HD, SUB_GAUSSIAN
+from genbound.bounds.sources import BOUNDED, FINITE_CGF, HD, SUB_GAUSSIAN
 from genbound.numerics.divergence import kl_inverse
 
 _bound = partial(Bound, family="mi", proved=True, increasing=True, assumptions=SUB_GAUSSIAN)
@@ -43,6 +43,24 @@ BOUNDS = (
         formula=lambda a: sqrt(2) * a.sigma * a.individual_root_mutual,
         statement="mean over i of sqrt(2σ² I(W;Z_i))",
         source="Bu, Zou and Veeravalli",
+    ),
+    _bound(
+        name="mi-cgf",
+        scenario="average",
+        needs=["cgf_radius"],
+        formula=lambda a: a.cgf_radius,
+        statement="the larger of ψ±(I/n)",
+        assumptions=FINITE_CGF,
+        source="Jiao, Han and Weissman, conditioned on W",
+    ),
+    _bound(
+        name="individual-cgf",
+        scenario="average",
+        needs=["individual_cgf_radius"],
+        formula=lambda a: a.individual_cgf_radius,
+        statement="the larger, over ±, of the mean over i of ψ±(I(W;Z_i))",
+        assumptions=FINITE_CGF,
+        source="Bu, Zou and Veeravalli, conditioned on W",
     ),
     _bound(
         name="individual-cmi",

@@ -3,4 +3,5 @@
 HD = "Hellström and Durisi (ISIT 2020)"
 SUB_GAUSSIAN = "every hypothesis's loss is σ-sub-Gaussian"
 BOUNDED = "the loss has range Δ"
+FINITE_CGF = "the loss's cumulant generating function ψ is finite near 0"
 PROVED_HERE = "proved in genbound's docs/proofs.md"
