@@ -2,13 +2,21 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-oldest lint bench
 
 run: $(VENV)/.installed
 	$(BIN)/genbound compare configs/gibbs.yaml
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
+
+# A quick subset, on the oldest version of each dependency that pyproject.toml allows.
+OLDEST_TESTS := tests/release tests/render/test_latex.py tests/spec/test_refusals.py tests/cli/test_check.py \
+	tests/cli/test_reports.py::test_every_format
+test-oldest: $(VENV)/.installed-dev
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(VENV)/oldest
+	$(BIN)/uv pip install -q --python $(VENV)/oldest --resolution lowest-direct -e . "pytest>=8"
+	$(VENV)/oldest/bin/pytest -q $(OLDEST_TESTS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -3,20 +3,19 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 
 from genbound.render.formats.json import json_line, pick, uncertainty
-from genbound.render.formats.markup import as_latex, as_markdown
 from genbound.render.formats.sheet import Sheet, Value, csv_line
 from genbound.render.formats.text import printable
 
 
 def show(sheets: Iterable[Sheet], output_format: str = "table") -> None:
     """Write `sheets` to standard output as table, markdown or latex."""
-    # Rich takes a tenth of a small run to import, which JSON and CSV need not pay.
-    from genbound.render.formats.terminal import as_terminal
-
-    write = {"table": as_terminal, "markdown": as_markdown, "latex": as_latex}[output_format]
-    print("\n\n".join(map(write, sheets)))
+    # Only the one that is needed is imported: Rich takes a tenth of a small run.
+    name = "terminal" if output_format == "table" else output_format
+    write = resolve_name(f"genbound.render.formats.{name}:as_{name}")
+    print("\n\n".join(filter(None, map(write, sheets))))
 
 
 def print_value(tree: Mapping[str, object], path: str, place: str = "") -> None:
@@ -53,5 +52,5 @@ class Output:
             print(*map(csv_line, records if self._started else [columns, *records]), sep="", end="")
         else:
             print(end="\n" if self._started else "")
-            show((sheet for sheet in sheets if sheet.title or sheet.rows or sheet.notes), self.output_format)
+            show(sheets, self.output_format)
         self._started = True

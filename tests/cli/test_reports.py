@@ -105,7 +105,7 @@ def test_names_stay_text(cli):
     assert "=cmd|[bold]_a&b\\x" in cli("compare").out
     assert "\n'=cmd" in cli("compare", "--format", "csv").out
     assert r"=cmd\|\[bold\]\_a&amp;b\\x" in cli("compare", "--format", "markdown").out
-    assert r"=cmd\textbar{}{[}bold{]}\_a\&b\textbackslash{}x" in cli("compare", "--format", "latex").out
+    assert r"=cmd\textbar{}{[}bold{]}\_a\&b{\textbackslash}x" in cli("compare", "--format", "latex").out
 
 
 def test_intervals_in_json_and_tables(cli, majority):

@@ -40,7 +40,7 @@ def bounds(
         for b in listed:
             marks = [b.scenario, *["data-dependent"] * b.data_dependent, *["unproved"] * (not b.proved)]
             facts = {"formula": b.statement, "assumes": b.assumptions, "source": b.source}
-            facts["command"] = f"genbound {b.family}" if b.family else ""
+            facts["command"] = f"genbound {b.family}" if b.family and output.output_format != "latex" else ""
             rows.append(Row([b.name, ", ".join(marks)], "bold", starts_group=True))
             rows += [Row([f"  {label}", text]) for label, text in facts.items() if text]
         yield Sheet("", (), "ll", rows, [_NOTATION])

@@ -2,13 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from genbound.render.formats.text import for_csv
 
 Value = str | float | bool | None
-WIDTH = 80
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,35 @@ class Sheet:
     """One letter per column: l or r."""
     rows: Sequence[Row] = ()
     notes: Sequence[str] = ()
+    hints: Sequence[str] = ()
+    """Notes on what to type next."""
+    key_columns: int = 1
+    """How many columns say what a row is, and so are repeated if the table must be split."""
 
     def padded(self, row: Row) -> list[str]:
         return [*row.cells, *[""] * (len(self.align) - len(row.cells))]
+
+    def in_parts(self, widths: Sequence[float], room: float) -> Iterator[tuple["Sheet", list[int]]]:
+        """Tables without title or notes that each fit the `room`, and the columns that each has kept."""
+        keys = list(range(self.key_columns))
+        groups = [keys.copy()]
+        for column in range(len(keys), len(widths)):
+            if groups[-1] != keys and sum(widths[at] for at in (*groups[-1], column)) > room:
+                groups.append(keys.copy())
+            groups[-1].append(column)
+        lines = [(row, self.padded(row)) for row in (Row(self.header), *self.rows)]
+        for kept in groups:
+            header, *rows = (replace(row, cells=[cells[at] for at in kept]) for row, cells in lines)
+            yield Sheet("", header.cells, "".join(self.align[at] for at in kept), rows), kept
+
+
+def narrowed(widths: Sequence[float], align: str, room: float, limits: Iterable[int]) -> list[float]:
+    """A number is never cut or folded. Text columns give way, the last first, down to each limit in turn."""
+    widths = list(widths)
+    for least in limits:
+        for index in reversed([at for at, side in enumerate(align) if side == "l"]):
+            widths[index] = max(min(widths[index], least), widths[index] - max(0, sum(widths) - room))
+    return widths
 
 
 def csv_line(values: Iterable[Value]) -> str:

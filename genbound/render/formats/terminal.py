@@ -1,27 +1,28 @@
 """A Sheet as a Rich table."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from genbound.render.formats.sheet import WIDTH, Row, Sheet
+from genbound.render.formats.sheet import Row, Sheet, narrowed
 from genbound.render.formats.text import printable
 
+_WIDTH_OF_A_PIPE = 80
+_GAP = 2
 
-def _column_widths(sheet: Sheet, room: int) -> list[int]:
-    """A number is never cut or folded. Text columns give way, the last first, down to a readable width."""
+
+def _tables(sheet: Sheet, room: int) -> Iterator[Table]:
     lines = [sheet.padded(row) for row in [Row(sheet.header), *sheet.rows]]
-    widths = [max(1, *(cell_len(printable(cell)) for cell in column)) for column in zip(*lines, strict=True)]
-    for least in (24, 12):
-        for index in reversed(range(len(widths))):
-            excess = sum(widths) + 2 * (len(widths) - 1) - room
-            if sheet.align[index] == "l" and excess > 0:
-                widths[index] = max(min(widths[index], least), widths[index] - excess)
-    return widths
+    natural = [_GAP + max(1, *map(cell_len, map(printable, column))) for column in zip(*lines, strict=True)]
+    # A table of numbers is split, so its labels need not be folded further.
+    limits = (26,) if sheet.align.count("r") > 6 else (26, 14)
+    widths = narrowed(natural, sheet.align, room + _GAP, limits)
+    for part, kept in sheet.in_parts(widths, room + _GAP):
+        yield _terminal_table(part, [round(widths[at]) - _GAP for at in kept])
 
 
 def _terminal_table(sheet: Sheet, widths: Sequence[int]) -> Table:
@@ -38,17 +39,19 @@ def _terminal_table(sheet: Sheet, widths: Sequence[int]) -> Table:
 
 
 def as_terminal(sheet: Sheet) -> str:
-    screen = Console(width=None if sys.stdout.isatty() else WIDTH, markup=False, emoji=False, highlight=False)
-    widths = _column_widths(sheet, screen.width)
+    screen = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE, highlight=False)
+    room, notes = screen.width, [*sheet.notes, *sheet.hints]
     with screen.capture() as capture:
         if sheet.title:
             screen.print(Text(printable(sheet.title), style="bold"))
-        if sheet.rows:
-            screen.width = max(prose_width := screen.width, sum(widths) + 2 * (len(widths) - 1))
-            screen.print(_terminal_table(sheet, widths))
-            screen.width = prose_width
-        if sheet.rows and sheet.notes:
+        for index, table in enumerate(_tables(sheet, room) if sheet.rows else ()):
+            screen.width = max(room, sum((column.width or 0) + _GAP for column in table.columns))
+            if index:
+                screen.print()
+            screen.print(table)
+        screen.width = room
+        if sheet.rows and notes:
             screen.print()
-        for note in sheet.notes:
+        for note in notes:
             screen.print(Text(printable(note)))
     return "\n".join(line.rstrip() for line in capture.get().splitlines())

@@ -9,63 +9,6 @@ from typing import Literal
 Direction = Literal["nearest", "up", "down"]
 _ROUNDING = {"nearest": ROUND_HALF_EVEN, "up": ROUND_CEILING, "down": ROUND_FLOOR}
 
-_LATEX_WORDS = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "…": r"\ldots{}",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
-    "ö": r"\"o",
-    "í": r"\'i",
-    "á": r"\'a",
-    "–": "--",
-    "—": "---",
-    "ḡ": r"$\bar g$",
-    "𝓛": r"$\mathcal{L}$",
-    "₁": "$_1$",
-    "²": "$^2$",
-    "′": "$'$",
-    "−": "$-$",
-}
-_LATEX_SYMBOLS = {
-    "α": "alpha",
-    "β": "beta",
-    "γ": "gamma",
-    "δ": "delta",
-    "ε": "varepsilon",
-    "ι": "iota",
-    "λ": "lambda",
-    "π": "pi",
-    "ρ": "rho",
-    "σ": "sigma",
-    "Δ": "Delta",
-    "Σ": "Sigma",
-    "ℓ": "ell",
-    "×": "times",
-    "·": "cdot",
-    "≤": "le",
-    "≥": "ge",
-    "≈": "approx",
-    "±": "pm",
-    "∞": "infty",
-    "‖": "Vert",
-    "√": "surd",
-    "→": "to",
-    "∝": "propto",
-}
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | _LATEX_WORDS
-    | {character: f"$\\{name}$" for character, name in _LATEX_SYMBOLS.items()}
-)
-
 
 def number(value: float, digits: int = 4, direction: Direction = "nearest") -> str:
     """`value` to `digits` significant figures."""
@@ -94,7 +37,3 @@ def for_csv(text: str) -> str:
 def for_markdown(text: str) -> str:
     escaped = re.sub(r"([\\`*_\[\]|~$#!])", r"\\\1", printable(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def for_latex(text: str) -> str:
-    return printable(text).translate(_LATEX)

@@ -70,9 +70,12 @@ def comparison_sheet(report: Report, shown: Collection[str]) -> Sheet:
         notes.append("A vacuous bound is above the range of the loss.")
     notes += legends([*(figure for _, figure in figures), *(bound.failure_probability for bound in bounds)])
     notes += reasons(figures)
-    if hidden := len(report.bounds) - len(shown):
-        notes.append(f"--all shows {hidden} more bounds.")
-    return Sheet("", ["", "value", "× truth", "fails with", ""], "lrrrl", rows, notes)
+    hints = more_bounds(len(report.bounds) - len(shown))
+    return Sheet("", ["", "value", "× truth", "fails with", ""], "lrrrl", rows, notes, hints)
+
+
+def more_bounds(hidden: int) -> list[str]:
+    return [f"--all shows {hidden} more bounds."] if hidden else []
 
 
 def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale: float) -> Row:

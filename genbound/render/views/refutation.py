@@ -81,7 +81,9 @@ def _problem_sheet(refutation: Refutation) -> Sheet:
     if outcomes <= _MOST_OUTCOMES_SHOWN:
         return Sheet("", (), "l", [Row([line]) for line in case.text.splitlines()])
     size = f"n = {case.report.n}, δ = {case.report.delta:g}, {outcomes} outcomes, {hypotheses} hypotheses"
-    return Sheet(notes=[f"{case.report.algorithm}, with {size}.", "--format json gives the whole spec."])
+    return Sheet(
+        notes=[f"{case.report.algorithm}, with {size}."], hints=["--format json gives the whole spec."]
+    )
 
 
 def _sheets(refutation: Refutation, file: str | None) -> Iterator[Sheet]:
@@ -95,15 +97,15 @@ def _sheets(refutation: Refutation, file: str | None) -> Iterator[Sheet]:
         summary = f"This is no proof: only small problems were tried ({effort}). The closest call:"
         yield Sheet(f"No counterexample to {name} was found", notes=[summary])
     yield _problem_sheet(refutation)
-    notes = []
+    notes, hints = [], []
     if refutation.without_value:
         notes.append(f"The bound had no finite value in {refutation.without_value:,} of the evaluations.")
     if refutation.refuted and case.result.proved:
         notes.append("It is marked as proved, so its proof, its code or genbound has a fault.")
     if file is not None:
         path = f"./{file}" if file.startswith("-") else file
-        notes += [
+        hints = [
             f"Wrote {file}. To see the failure:",
             shlex.join(["genbound", "compare", path, "--only", name]),
         ]
-    yield Sheet("", (), "lr", list(_figures(refutation)), notes)
+    yield Sheet("", (), "lr", list(_figures(refutation)), notes, hints)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from genbound.measures import TRUTHS
 from genbound.numerics import TIE
-from genbound.render.formats.sheet import WIDTH, Row, Sheet, Value
-from genbound.render.views.comparison import is_headline
+from genbound.render.formats.sheet import Row, Sheet, Value
+from genbound.render.views.comparison import is_headline, more_bounds
 from genbound.render.views.figures import cell, facts, how, legends, reasons, scenario_title, truth_of
 from genbound.render.views.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
 from genbound.results.report import SCENARIOS, BoundResult, Figure, Method, Report, Scenario
@@ -93,7 +93,9 @@ def sweep_sheets(results: Results) -> Iterator[Sheet]:
             for name, kind in bounds.items()
         ]
         cells = [cell(truth, scale=report.sigma) for truth, report in zip(truths, reports, strict=True)]
-        yield from _fitted(results.title(scenario), [*leading, ["truth", *cells]], columns)
+        header, *rows = zip(*leading, ["truth", *cells], *columns, strict=True)
+        title, align = results.title(scenario), "r" * len(header)
+        yield Sheet(title, header, align, list(map(Row, rows)), key_columns=len(leading) + 1)
         figures += [(TRUTHS[scenario].name, truth) for truth in truths]
         figures += [(name, report.bounds[name].figure) for name in bounds for report in reports]
     seen = [report.bounds[name] for bounds in shown.values() for name in bounds for report in reports]
@@ -105,25 +107,11 @@ def sweep_sheets(results: Results) -> Iterator[Sheet]:
     notes = [text for mark, text in _MARKS.items() if applies[mark]]
     notes += legends(figure for _, figure in figures)
     notes += reasons(dict.fromkeys((name, Figure.null(figure.reason)) for name, figure in figures))
-    if hidden := len(reports[0].bounds) - sum(map(len, shown.values())):
-        notes.append(f"--all shows {hidden} more bounds.")
-    yield Sheet(notes=notes)
+    yield Sheet(notes=notes, hints=more_bounds(len(reports[0].bounds) - sum(map(len, shown.values()))))
 
 
 def _bound_cell(bound: BoundResult, scale: float) -> str:
     return "! " * bound.refuted + cell(bound.figure, upper_only=True, scale=scale)
-
-
-def _fitted(title: str, leading: list[list[str]], columns: list[list[str]]) -> Iterator[Sheet]:
-    """As many tables as it takes to fit the page, each with the `leading` columns. Headings come first."""
-    groups: list[list[list[str]]] = []
-    for column in columns:
-        if not groups or sum(max(map(len, each)) + 2 for each in (*groups[-1], column)) - 2 > WIDTH:
-            groups.append([*leading])
-        groups[-1].append(column)
-    for index, group in enumerate(groups):
-        header, *rows = zip(*group, strict=True)
-        yield Sheet(title + ", continued" * bool(index), header, "r" * len(group), list(map(Row, rows)))
 
 
 def _key_columns(grid: Grid, taken: Sequence[str]) -> list[str]:

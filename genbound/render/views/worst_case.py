@@ -17,7 +17,6 @@ _TERMS = {
     "p1_to_reference": "KL(P1‖P_S)",
 }
 _FIGURES = ("beta", "reference_risk", "risk", "divergence")
-_OUTCOMES_PER_TABLE = 5
 
 
 def write_worst_cases(
@@ -61,13 +60,10 @@ def _sheets(problem: Problem, cases: Sequence[WorstCase], radius: float | None) 
     ]
     header = ["hypothesis", "β", "risk under P_S", "risk under T", "KL(T‖P_S)"]
     yield Sheet(f"{problem.name} · worst-case data at {at}", header, "lrrrr", rows, notes)
-    for start in range(0, len(problem.outcomes), _OUTCOMES_PER_TABLE):
-        part = slice(start, start + _OUTCOMES_PER_TABLE)
-        rows = [Row([case.hypothesis, *map(number, case.distribution[part])]) for case in cases]
-        names = problem.outcomes[part]
-        yield Sheet(
-            "" if start else "T, a column per outcome", ["hypothesis", *names], "l" + "r" * len(names), rows
-        )
+    rows = [Row([case.hypothesis, *map(number, case.distribution)]) for case in cases]
+    yield Sheet(
+        "T, a column per outcome", ["hypothesis", *problem.outcomes], "l" + "r" * len(problem.outcomes), rows
+    )
     if lemmas := [(case, case.lemma) for case in cases if case.lemma]:
         rows = [
             Row(

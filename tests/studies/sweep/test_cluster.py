@@ -3,12 +3,13 @@
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 import pytest
 
+from genbound import __version__
 from genbound.errors import InputError
 from genbound.studies.sweep.cluster import cluster
 from tests.studies.sweep.support import hanging_worker, has_ended, write_unruly
@@ -105,3 +106,17 @@ def test_a_missing_dask_names_the_cure(sweep, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = sweep("--over", "n=2", "--scheduler", "nowhere")
     assert done.status == 2 and 'pip install ".[cluster]"' in done.err
+
+
+def test_a_scheduler_of_another_dask_is_not_called_lost(monkeypatch):
+    versions = {
+        side: {"packages": {"distributed": release, "python": "3.11.7"}}
+        for side, release in (("client", "2025.1.0"), ("scheduler", "2026.1.0"))
+    }
+    monkeypatch.setattr(distributed.Client, "get_versions", lambda _: versions)
+    with (
+        local_scheduler() as scheduler,
+        pytest.raises(InputError, match=r"versions differ: distributed is 2025.1.0 here and 2026.1.0 on the"),
+        cluster(scheduler.scheduler_address, __version__),
+    ):
+        raise CancelledError

@@ -1,0 +1,56 @@
+"""LaTeX output, as far as it can be judged without TeX."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from genbound.render.formats.latex import as_latex, for_latex
+from genbound.render.formats.sheet import Row, Sheet
+from genbound.spec import example_text
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("ηθμτ", r"\ensuremath{\eta}\ensuremath{\theta}\ensuremath{\mu}\ensuremath{\tau}"),
+        ("50% a_b", r"50\% a\_b"),
+        ("ę猫Я", "e{[}U+732B{]}{[}U+042F{]}"),
+        ("a--b", "a-{}-b"),
+        ("7.48e-04", r"$7.48{\times}10^{-4}$"),
+        ("[-1.5e+06, -0.25]", r"{[}$-1.5{\times}10^{6}$, $-0.25${]}"),
+        ("lr=1e-3 run-1e-3 3e5f pac-bayes-2020", "lr=1e-3 run-1e-3 3e5f pac-bayes-2020"),
+    ],
+)
+def test_text(text, latex):
+    assert for_latex(text) == latex
+
+
+def test_every_character_becomes_ascii_that_needs_no_package():
+    latex = for_latex("".join(map(chr, range(0x3000))))
+    assert latex.isascii()
+    assert not re.search(r"\\(mathbb|mathfrak|cyr|CYR|guil|k\b|dh\b|th\b|dj\b|ding)", latex)
+
+
+def test_long_text_wraps_and_long_tables_are_cut_into_pages():
+    rows = [Row([f"row {at}", "word " * 30]) for at in range(60)]
+    tables = as_latex(Sheet("", ["name", "text"], "ll", rows)).split(r"\begin{tabular}")[1:]
+    assert len(tables) > 3 and all(table.count(r"\hline") == 3 and "name & text" in table for table in tables)
+    assert sum(table.count(r"\parbox") for table in tables) == 60
+
+
+def test_a_wide_table_shrinks_before_it_is_split():
+    def tables(columns):
+        header = ["n", *["strong-converse"] * columns]
+        latex = as_latex(Sheet("", header, "r" * len(header), [Row(["10", *["0.1234"] * columns])]))
+        assert latex.count("0.1234") == columns
+        return latex.count(r"\begin{tabular}"), "size" in latex
+
+    assert [tables(columns) for columns in (3, 7, 12)] == [(1, False), (1, True), (2, True)]
+
+
+@pytest.mark.parametrize("command", ["compare", "compare --n 500", "bounds"])
+def test_no_terminal_hints(cli, command):
+    Path("spec.yaml").write_text(example_text("online-walk"), encoding="utf-8")
+    assert re.search("--[a-z]|genbound mi", cli(*command.split()).out)
+    assert not re.search(r"-(\{\})?-[a-z]|genbound mi", cli(*command.split(), "--format", "latex").out)
