@@ -3,10 +3,17 @@
 import codecs
 import io
 import json
+import os
+import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
+from pathlib import Path
 from typing import TextIO
+
+from genbound.errors import InputError
+
+_ELSEWHERE = "Name another file."
 
 
 def decoded(content: bytes) -> str:
@@ -18,6 +25,58 @@ def decoded_pieces(pieces: Iterator[bytes]) -> Iterator[str]:
     """The same for a file that is read piece by piece."""
     first = next(pieces, b"")
     return codecs.iterdecode(chain([first], pieces), json.detect_encoding(first), errors="replace")
+
+
+@contextmanager
+def writing(path: Path, cure: str = _ELSEWHERE) -> Iterator[None]:
+    """Names the file in what the system refuses."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"it cannot be written: {error.strerror or error}", cure, file=str(path)) from None
+
+
+def check_writable(path: Path, *, overwrite: bool, cure_if_it_exists: str) -> None:
+    """Refuse now what `write_file` would refuse once the work is done."""
+    with writing(path):
+        if os.path.isdir(path):
+            raise InputError("it is a folder", "Name a file.", file=str(path))
+        if os.path.lexists(path) and not overwrite:
+            raise InputError("it exists, and is left as it is", cure_if_it_exists, file=str(path))
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}", "Create it first.", file=str(path))
+        if not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
+            raise PermissionError("Permission denied")
+
+
+def write_file(path: Path, content: bytes, *, overwrite: bool, cure: str = _ELSEWHERE) -> None:
+    """Write all of `content` or none: a failure leaves no stump, and spares the file that was there.
+
+    An existing file is replaced by a finished copy. Only a device, or a file beside which no copy can be
+    made, is written in place.
+    """
+    with writing(path, cure):
+        target = path.resolve()
+        if not (overwrite and os.path.lexists(path)):
+            _create(path, content)
+        elif target.is_file() and os.access(target.parent, os.W_OK):
+            _create(copy := target.with_name(f".genbound-{os.urandom(6).hex()}"), content)
+            shutil.copymode(target, copy)
+            copy.replace(target)
+        else:
+            path.write_bytes(content)
+
+
+def _create(path: Path, content: bytes) -> None:
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        path.unlink()
+        raise
 
 
 class LossyStream(io.TextIOWrapper):

@@ -12,7 +12,7 @@ from genbound.cli.options import EngineFlags, SpecFlags
 from genbound.errors import Fault, InputError
 from genbound.results.report import Report
 from genbound.settings import Settings
-from genbound.spec import DEFAULT_EXAMPLE, Resolved, Spec, example_text, load, parse, read_number, read_whole
+from genbound.spec import DEFAULT_EXAMPLE, Resolved, Spec, example_text, load, parse
 
 DEFAULT_SPEC = "spec.yaml"
 
@@ -58,14 +58,8 @@ def overrides_of(flags: SpecFlags) -> dict[str, object]:
 
 
 def with_engine(settings: Settings, flags: EngineFlags) -> Settings:
-    return replace(
-        settings,
-        engine=flags.engine,
-        samples=None if flags.samples is None else read_whole(flags.samples, "--samples"),
-        seed=read_whole(flags.seed, "--seed"),
-        workers=None if flags.workers is None else read_whole(flags.workers, "--workers"),
-        left_out=None if flags.left_out is None else read_number(flags.left_out, "--left-out"),
-    )
+    keys = "engine", "samples", "seed", "workers", "left_out"
+    return replace(settings, **{key: getattr(flags, key) for key in keys})
 
 
 def load_spec(path: str | None, flags: SpecFlags, *, example_will_do: bool) -> Spec:

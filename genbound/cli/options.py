@@ -1,4 +1,4 @@
-"""The flags that commands share. Numbers are taken as text, since typer's own refuse 1e6 and accept nan."""
+"""The flags that commands share."""
 
 import inspect
 from collections.abc import Callable
@@ -22,6 +22,24 @@ def text_option(flag: str, metavar: str, help_text: str) -> Any:
     return Option(flag, metavar=metavar, help=help_text, show_default=False)
 
 
+def number_option(
+    flag: str, metavar: str, help_text: str, *, whole: bool = False, infinite: bool = False
+) -> Any:
+    """A number as a spec has it: typer's own refuse 1e6 and 5%, and accept nan.
+
+    It is read in the callback, since typer would put its own words in place of a parser's error and cure.
+    """
+
+    def read(text: str | None) -> float | None:
+        from genbound.spec import read_number, read_whole
+
+        if text is None:
+            return None
+        return read_whole(text, flag) if whole else read_number(text, flag, allow_infinite=infinite)
+
+    return Option(flag, metavar=metavar, help=help_text, show_default=False, parser=str, callback=read)
+
+
 Specs = Annotated[
     list[str] | None,
     Argument(metavar="[SPEC...]", help="YAML or JSON specs; - is standard input. By default ./spec.yaml."),
@@ -30,7 +48,7 @@ Specs = Annotated[
 
 @dataclass(frozen=True)
 class SpecFlags:
-    """What overrides a spec."""
+    """What overrides a spec. Its numbers stay text, since they may be formulas in the spec's parameters."""
 
     n: Annotated[str | None, text_option("--n", "N", "The sample size.")] = None
     delta: Annotated[str | None, text_option("--delta", "P", "The probability that a bound may fail.")] = None
@@ -51,13 +69,16 @@ class EngineFlags:
         str, text_option("--engine", "NAME", "auto (the default), sequences, types, typical or sampling.")
     ] = "auto"
     samples: Annotated[
-        str | None, text_option("--samples", "N", "How many datasets to draw, if any are.")
+        int | None, number_option("--samples", "N", "How many datasets to draw, if any are.", whole=True)
     ] = None
-    seed: Annotated[str, text_option("--seed", "N", "The seed of those draws; else 0.")] = "0"
+    seed: Annotated[int, number_option("--seed", "N", "The seed of those draws; else 0.", whole=True)] = 0
     left_out: Annotated[
-        str | None, text_option("--left-out", "P", "About how much probability typical may leave unvisited.")
+        float | None,
+        number_option("--left-out", "P", "About how much probability typical may leave unvisited."),
     ] = None
-    workers: Annotated[str | None, text_option("--workers", "N", "How many cores to use; else all.")] = None
+    workers: Annotated[
+        int | None, number_option("--workers", "N", "How many cores to use; else all.", whole=True)
+    ] = None
     dry_run: Annotated[bool, Option("--dry-run", help="Print the engine, size and memory, and stop.")] = False
 
 

@@ -1,6 +1,5 @@
 """The `--plot` flag: what is checked before the work starts, and the saving after it."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,29 +11,12 @@ from typer import Option
 from genbound.cli.messages import note
 from genbound.cli.options import text_option
 from genbound.errors import InputError
+from genbound.files import check_writable, write_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMATS = ("png", "svg", "pdf")
-
-
-def check_writable(path: Path, *, may_exist: bool, cure: str) -> None:
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError("it is not an ordinary file", "Name a file.", file=str(path))
-        if os.path.lexists(path) and not may_exist:
-            raise InputError("it exists, and is left as it is", cure, file=str(path))
-        if not path.parent.is_dir():
-            raise InputError(f"there is no folder {path.parent}", "Create it first.", file=str(path))
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise PermissionError(0, "Permission denied")
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(f"it cannot be written: {error.strerror}", "Name another file.", file=str(path))
 
 
 @dataclass(frozen=True)
@@ -51,7 +33,7 @@ class PlotFlags:
             raise InputError(
                 f"{self.plot} names no kind of figure", "End it in .png, .svg or .pdf.", "--plot"
             )
-        check_writable(self.plot, may_exist=self.force, cure="Pass --force to overwrite it.")
+        check_writable(self.plot, overwrite=self.force, cure_if_it_exists="Pass --force to overwrite it.")
         try:
             import_module("matplotlib")
         except ImportError:
@@ -63,10 +45,6 @@ class PlotFlags:
 
         assert self.plot
         content, cautions = rendered(draw, self.plot.suffix[1:].lower())
-        try:
-            with self.plot.open("wb" if self.force else "xb") as file:
-                file.write(content)
-        except OSError as error:
-            raise _unwritable(self.plot, error) from None
+        write_file(self.plot, content, overwrite=self.force)
         for message in (*cautions, f"wrote {self.plot}"):
             note(message)

@@ -1,21 +1,14 @@
 """Writes a command's results in the format that was asked for."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
+from typing import Any
 
 from genbound.render.formats.json import json_line, pick, uncertainty
-from genbound.render.formats.sheet import Sheet, Value, csv_line
+from genbound.render.formats.sheet import CsvValue, Sheet, csv_line
 from genbound.render.formats.text import printable
-
-
-def show(sheets: Iterable[Sheet], output_format: str = "table") -> None:
-    """Write `sheets` to standard output as table, markdown or latex."""
-    # Only the one that is needed is imported: Rich takes a tenth of a small run.
-    name = "terminal" if output_format == "table" else output_format
-    write = resolve_name(f"genbound.render.formats.{name}:as_{name}")
-    print("\n\n".join(filter(None, map(write, sheets))))
 
 
 def print_value(tree: Mapping[str, object], path: str, place: str = "") -> None:
@@ -42,15 +35,30 @@ class Output:
         tree: Mapping[str, object],
         sheets: Iterable[Sheet],
         columns: Sequence[str],
-        records: Iterable[Sequence[Value]],
+        records: Iterable[Sequence[CsvValue]],
     ) -> None:
+        self.write_several([tree], sheets, columns, records)
+
+    def write_several(
+        self,
+        trees: Iterable[Mapping[str, Any]],
+        sheets: Iterable[Sheet],
+        columns: Sequence[str],
+        records: Iterable[Sequence[CsvValue]],
+        print_one: Callable[[Mapping[str, Any], str], None] = print_value,
+    ) -> None:
+        """Results that have a JSON line and a `--get` value each, but share their tables and records."""
         if self.get is not None:
-            print_value(tree, self.get)
+            for tree in trees:
+                print_one(tree, self.get)
         elif self.output_format == "json":
-            print(json_line(tree))
+            sys.stdout.writelines(json_line(tree) + "\n" for tree in trees)
         elif self.output_format == "csv":
-            print(*map(csv_line, records if self._started else [columns, *records]), sep="", end="")
+            sys.stdout.writelines(map(csv_line, records if self._started else [columns, *records]))
         else:
-            print(end="\n" if self._started else "")
-            show(sheets, self.output_format)
+            # Only the format that is needed is imported: Rich takes a tenth of a small run.
+            name = "terminal" if self.output_format == "table" else self.output_format
+            as_text = resolve_name(f"genbound.render.formats.{name}:as_{name}")
+            if text := "\n\n".join(filter(None, map(as_text, sheets))):
+                print("\n" * self._started + text)
         self._started = True

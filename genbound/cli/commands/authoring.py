@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from genbound.cli.messages import note
 from genbound.cli.options import text_option
-from genbound.errors import InputError, suggestion
+from genbound.files import check_writable, write_file
 
 
 def init(
@@ -22,29 +22,19 @@ def init(
 ) -> None:
     """Write a commented spec.yaml to start from."""
     from genbound.render.formats.sheet import Row, Sheet
-    from genbound.render.output import show
+    from genbound.render.output import Output
     from genbound.spec import DEFAULT_EXAMPLE, example_text, examples
 
     if listing:
-        show([Sheet("", ["example", "what it shows"], "ll", [Row(entry) for entry in examples().items()])])
+        rows = list(map(Row, examples().items()))
+        Output("table").write({}, [Sheet("", ["example", "what it shows"], "ll", rows)], (), ())
         return
-    name = (example or DEFAULT_EXAMPLE).removesuffix(".yaml")
-    if name not in examples():
-        raise InputError(f"there is no example {name!r}", suggestion(name, examples()))
+    text = example_text(example or DEFAULT_EXAMPLE)
     if path == "-":
-        print(example_text(name), end="")
+        print(text, end="")
         return
-    try:
-        with Path(path).open("x", encoding="utf-8") as file:
-            file.write(example_text(name))
-    except FileExistsError:
-        raise InputError(
-            "it exists, and is left as it is", "Name another with --output.", file=path
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"it cannot be written: {error.strerror}", "Name another with --output.", file=path
-        ) from None
+    check_writable(Path(path), overwrite=False, cure_if_it_exists="Name another with --output.")
+    write_file(Path(path), text.encode(), overwrite=False)
     note(f"wrote {path}; try genbound compare {path}, or genbound init --list for other examples")
 
 

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
+from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, number_option, text_option
 
 if TYPE_CHECKING:
     from genbound.cli.jobs import Job
 
-Reference = Annotated[
+ReferenceFlag = Annotated[
     str | None, text_option("--reference", "P,P,...", "P_S, a law over the outcomes; else the data's own.")
 ]
 
@@ -17,11 +17,11 @@ def exact(
     engine: EngineFlags,
     output: OutputFlags,
     specs: Specs = None,
-    beta: Annotated[str, text_option("--beta", "B", "β of the worst-case identities; else 1.")] = "1",
-    reference: Reference = None,
+    beta: Annotated[float, number_option("--beta", "B", "β of the worst-case identities; else 1.")] = 1.0,
+    reference: ReferenceFlag = None,
     temperature: Annotated[
-        str | None,
-        text_option(
+        float | None,
+        number_option(
             "--reference-temperature", "T", "λ of the reference Gibbs algorithm; else its own, or 1."
         ),
     ] = None,
@@ -33,14 +33,14 @@ def exact(
     from genbound.analysis import References, Request
     from genbound.cli.reporting import report_on
     from genbound.render.views.exact import exact_sheets
-    from genbound.spec import read_distribution, read_number
+    from genbound.spec import read_distribution
 
     def request(job: "Job") -> Request:
         problem = job.resolved.problem
         references = References(
-            read_number(beta, "--beta"),
+            beta,
             None if reference is None else read_distribution(reference, problem.outcomes, "--reference"),
-            None if temperature is None else read_number(temperature, "--reference-temperature"),
+            temperature,
             None if prior is None else read_distribution(prior, problem.hypotheses, "--reference-prior"),
         )
         return Request.whole(references=references)

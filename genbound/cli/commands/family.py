@@ -19,7 +19,7 @@ FAMILIES = {
     "strong-converse": "Bounds from the tail of the information density.",
 }
 
-Observed = Annotated[
+DatasetFlag = Annotated[
     str | None,
     text_option(
         "--dataset", "DATASET", "One observed dataset: outcomes a,b,a, or counts a=2,b=1 or counts=2,1."
@@ -34,7 +34,7 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
         output: OutputFlags,
         plotting: PlotFlags,
         specs: Specs = None,
-        dataset: Observed = None,
+        dataset: DatasetFlag = None,
     ) -> None:
         from genbound.analysis import Request
         from genbound.bounds.registry import Registry

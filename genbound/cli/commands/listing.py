@@ -21,7 +21,7 @@ def bounds(
 ) -> None:
     """List each bound: its formula, assumptions and source."""
     from genbound.bounds.registry import Registry
-    from genbound.render.formats.sheet import Row, Sheet, Value
+    from genbound.render.formats.sheet import CsvValue, Row, Sheet
     from genbound.render.output import Output
     from genbound.results.json import SCHEMA
     from genbound.spec import load
@@ -30,7 +30,7 @@ def bounds(
     registry = Registry(resolved.bounds if resolved else ())
     listed = registry.everything()
     tell(registry.failures.values(), resolved.warnings if resolved else ())
-    records: list[list[Value]] = [
+    records: list[list[CsvValue]] = [
         [b.name, b.family, b.scenario, b.statement, b.assumptions, b.source, b.proved, b.data_dependent]
         for b in listed
     ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from genbound.cli.messages import note, progress_bar, warn_of_large_delta
-from genbound.cli.options import OutputFlags, text_option
+from genbound.cli.options import OutputFlags, number_option, text_option
 from genbound.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,14 +28,23 @@ def refute(
         str | None, text_option("--scenario", "NAME", "What it bounds: average, pac-bayes or single-draw.")
     ] = None,
     spec: Annotated[str | None, text_option("--spec", "FILE", "A spec with NAME under bounds.")] = None,
-    n: Annotated[str | None, text_option("--n", "N", "Fix the sample size; else it is searched.")] = None,
-    delta: Annotated[str | None, text_option("--delta", "P", "Fix δ; else it is searched.")] = None,
-    m: Annotated[str | None, text_option("--m", "M", "Fix the moments' order; else as in compare.")] = None,
-    alpha: Annotated[str | None, text_option("--alpha", "A", "Fix the order of α-MI, likewise.")] = None,
-    seed: Annotated[str, text_option("--seed", "N", "The seed of the search; else 0.")] = "0",
+    n: Annotated[
+        int | None, number_option("--n", "N", "Fix the sample size; else it is searched.", whole=True)
+    ] = None,
+    delta: Annotated[float | None, number_option("--delta", "P", "Fix δ; else it is searched.")] = None,
+    m: Annotated[
+        float | None, number_option("--m", "M", "Fix the moments' order; else as in compare.", infinite=True)
+    ] = None,
+    alpha: Annotated[
+        float | None, number_option("--alpha", "A", "Fix the order of α-MI, likewise.", infinite=True)
+    ] = None,
+    seed: Annotated[int, number_option("--seed", "N", "The seed of the search; else 0.", whole=True)] = 0,
     budget: Annotated[
-        str, text_option("--budget", "N", f"The most problems to evaluate; else {DEFAULT_BUDGET:,}.")
-    ] = str(DEFAULT_BUDGET),
+        int,
+        number_option(
+            "--budget", "N", f"The most problems to evaluate; else {DEFAULT_BUDGET:,}.", whole=True
+        ),
+    ] = DEFAULT_BUDGET,
     path: Annotated[
         str | None, text_option("--output", "FILE", "Where to write a counterexample; else a free name.")
     ] = None,
@@ -48,23 +57,16 @@ def refute(
     """
     from genbound.render.output import Output
     from genbound.render.views.refutation import write_refutation
-    from genbound.spec import read_number, read_whole
     from genbound.studies import refute as study
 
-    fixed = study.Fixed(
-        n=None if n is None else read_whole(n, "--n"),
-        delta=None if delta is None else read_number(delta, "--delta"),
-        m=None if m is None else read_number(m, "--m", allow_infinite=True),
-        alpha=None if alpha is None else read_number(alpha, "--alpha", allow_infinite=True),
-    )
-    limits = read_whole(budget, "--budget"), read_whole(seed, "--seed")
+    fixed = study.Fixed(n=n, delta=delta, m=m, alpha=alpha)
     destination = study.Destination(path, force)
     # What a plugin prints must stay out of the results.
     with redirect_stdout(sys.stderr):
         claim = _claim(name, formula, scenario, spec, fixed)
         warn_of_large_delta(fixed.delta or 0)
         with progress_bar(claim.name) as progress:
-            refutation = study.refute(claim, budget=limits[0], seed=limits[1], progress=progress)
+            refutation = study.refute(claim, budget=budget, seed=seed, progress=progress)
     writer, file = Output(output.output_format, output.get), None
     try:
         file = destination.write(refutation) if refutation.refuted else None

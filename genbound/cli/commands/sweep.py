@@ -1,15 +1,19 @@
 """The `sweep` command."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from genbound import __version__
 from genbound.cli.commands.compare import Only, ShowAll, names_in
-from genbound.cli.messages import warn_of_large_delta
+from genbound.cli.messages import note, progress_bar, tell, warn_of_large_delta
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, text_option
-from genbound.cli.plotting import PlotFlags, check_writable
+from genbound.cli.plotting import PlotFlags
 from genbound.errors import InputError
+from genbound.files import check_writable
 
 _OVER_HELP = "A key and its values: n=10,20,50, n=2..12, p=lin:0:1:11 or delta=log:1e-6:0.1:6. Repeatable."
 
@@ -40,12 +44,12 @@ def sweep(
     """
     from genbound.cli.commands.sweep_output import broken_bounds, conclude, write_plan, write_results
     from genbound.cli.jobs import load_spec, overrides_of, split_assignment, with_engine
-    from genbound.cli.sweep_run import Sweep
     from genbound.render.output import Output
     from genbound.render.views.sweep import Results
     from genbound.results.json import report_of
     from genbound.settings import Settings
     from genbound.studies.sweep.grid import Grid, read_axis
+    from genbound.studies.sweep.orchestration import Sweep
     from genbound.studies.sweep.points import Study
 
     if not over:
@@ -60,11 +64,14 @@ def sweep(
     writer = Output(output.output_format, output.get)
     loaded = load_spec(source, spec, example_will_do=writer.is_table and path is None)
     study = Study(loaded, overrides_of(spec), with_engine(Settings(), engine))
-    run = Sweep(study, grid, names_in(only) if only else None)
+    with redirect_stdout(sys.stderr):
+        run = Sweep(study, grid, names_in(only) if only else None, __version__, note)
+    tell((), run.warnings)
     if engine.dry_run:
         conclude(grid, run.failures, write_plan(run.name, grid, run.methods(), run.failures, writer))
         return
-    lines = run.lines(path, resume, scheduler)
+    with progress_bar(run.name) as progress:
+        lines = run.lines(path, resume, scheduler, progress)
     results = Results(grid, {point: report_of(line) for point, line in lines.items()}, show_all or bool(only))
     warn_of_large_delta(max((report.delta for report in results.reports.values()), default=0))
     nulls = write_results(results, lines, run.failures, writer)
@@ -81,6 +88,5 @@ def _check_output(path: Path | None, resume: bool, force: bool) -> None:
     if path.suffix.lower() != ".jsonl":
         cure = "End its name in .jsonl. Other formats go to standard output: --format csv > FILE.csv."
         raise InputError("the file holds JSON lines", cure, "--output")
-    check_writable(
-        path, may_exist=resume or force, cure="Pass --resume to continue it, or --force to overwrite it."
-    )
+    cure = "Pass --resume to continue it, or --force to overwrite it."
+    check_writable(path, overwrite=resume or force, cure_if_it_exists=cure)

@@ -1,7 +1,8 @@
 """What a sweep prints, and the status with which it ends."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from typer import Exit
 
@@ -9,8 +10,7 @@ from genbound.cli import BAD_INPUT, INTERNAL_ERROR
 from genbound.cli.messages import complain, note
 from genbound.cli.reporting import formula_faults
 from genbound.errors import InputError
-from genbound.render.formats.json import json_line
-from genbound.render.formats.sheet import Sheet, Value
+from genbound.render.formats.sheet import CsvValue, Sheet
 from genbound.render.output import Output, print_value
 from genbound.render.views.sweep import Results, plan_records, plan_sheet, sweep_records, sweep_sheets
 from genbound.results.report import Method
@@ -46,27 +46,26 @@ def _write(
     lines: Mapping[Point, Line],
     failures: Failures,
     sheets: Iterable[Sheet],
-    records: Iterable[Sequence[Value]],
+    records: Iterator[Sequence[CsvValue]],
     writer: Output,
 ) -> Failures:
     """Gives the points at which `--get` finds no number. They print null, so that lines match points."""
     nulls = {}
-    if writer.get is not None:
-        for point in grid.points():
-            try:
-                if point in lines:
-                    print_value(lines[point], writer.get, f"at {grid.label(point)}: ")
-                else:
-                    print("null")
-            except InputError as error:
+
+    def print_one(line: Mapping[str, Any], path: str) -> None:
+        point = tuple(map(float, line["point"].values()))
+        try:
+            if point in failures:
                 print("null")
-                nulls[point] = Failure(str(error), is_bad_input=True)
-    elif writer.output_format == "json":
-        for point in grid.points():
-            print(json_line(lines.get(point) or point_line(grid, point, failures[point])))
-    elif lines or writer.output_format == "csv":
-        rest = iter(records)
-        writer.write({}, sheets, list(map(str, next(rest))), rest)
+            else:
+                print_value(line, path, f"at {grid.label(point)}: ")
+        except InputError as error:
+            print("null")
+            nulls[point] = Failure(str(error), is_bad_input=True)
+
+    trees = (lines.get(point) or point_line(grid, point, failures[point]) for point in grid.points())
+    columns = list(map(str, next(records)))
+    writer.write_several(trees, sheets if lines else (), columns, records, print_one)
     return nulls
 
 

@@ -2,19 +2,20 @@
 
 from typing import Annotated
 
-from genbound.cli.commands.exact import Reference
-from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
+from genbound.cli.commands.exact import ReferenceFlag
+from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, number_option, text_option
 
 
 def worst_case(
     spec: SpecFlags,
     output: OutputFlags,
     specs: Specs = None,
-    beta: Annotated[str | None, text_option("--beta", "B", "A smaller β tilts further; else 1.")] = None,
+    beta: Annotated[float | None, number_option("--beta", "B", "A smaller β tilts further; else 1.")] = None,
     radius: Annotated[
-        str | None, text_option("--radius", "NATS", "Solve for the β at this KL from the reference.")
+        float | None,
+        number_option("--radius", "NATS", "Solve for the β at this KL from the reference.", infinite=True),
     ] = None,
-    reference: Reference = None,
+    reference: ReferenceFlag = None,
     p1: Annotated[
         str | None,
         text_option("--p1", "P,P,...", "With --p2: write the gap R(P1) − R(P2) as Lemma 2's terms."),
@@ -30,7 +31,7 @@ def worst_case(
     from genbound.problems.finite import Problem
     from genbound.render.output import Output
     from genbound.render.views.worst_case import write_worst_cases
-    from genbound.spec import read_distribution, read_number
+    from genbound.spec import read_distribution
 
     def law(text: str | None, flag: str, problem: Problem) -> Floats:
         return problem.data if text is None else read_distribution(text, problem.outcomes, flag)
@@ -38,12 +39,11 @@ def worst_case(
     writer = Output(output.output_format, output.get)
     for job in load_jobs(specs, spec, EngineFlags(), example_will_do=writer.is_table):
         problem = job.resolved.problem
-        distance = None if radius is None else read_number(radius, "--radius", allow_infinite=True)
         cases = worst_cases(
             problem,
-            beta=None if beta is None else read_number(beta, "--beta"),
-            radius=distance,
+            beta=beta,
+            radius=radius,
             reference=law(reference, "--reference", problem),
             pair=None if p1 is None and p2 is None else (law(p1, "--p1", problem), law(p2, "--p2", problem)),
         )
-        write_worst_cases(problem, cases, distance, writer)
+        write_worst_cases(problem, cases, radius, writer)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from genbound.render.formats.text import for_csv
 
-Value = str | float | bool | None
+CsvValue = str | float | bool | None
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def narrowed(widths: Sequence[float], align: str, room: float, limits: Iterable[
     return widths
 
 
-def csv_line(values: Iterable[Value]) -> str:
+def csv_line(values: Iterable[CsvValue]) -> str:
     """One CSV record with its line end: numbers in full, null as an empty cell."""
     line = io.StringIO()
     csv.writer(line, lineterminator="\n").writerow(

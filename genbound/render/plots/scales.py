@@ -7,10 +7,10 @@ from statistics import median
 
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis as ScreenAxis
+from matplotlib.axis import Axis
 
 from genbound.render.plots.page import shortened
-from genbound.studies.sweep.grid import Axis
+from genbound.studies.sweep.grid import SweptKey
 
 _LOG_RATIO = 5
 """The spread past which values get a logarithmic axis."""
@@ -36,7 +36,7 @@ def tick_text(value: float, _: object = None) -> str:
     return f"{'−' if value < 0 else ''}{factor}10{str(int(exponent)).translate(_RAISED)}"
 
 
-def label_logarithmic(axis: ScreenAxis, low: float, high: float) -> None:
+def label_logarithmic(axis: Axis, low: float, high: float) -> None:
     decades = math.log10(high) - math.log10(low)
     steps = (1, 2, 5) if decades < 2.3 else (1,)
     axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
@@ -74,7 +74,7 @@ class Extent:
             label_logarithmic(getattr(panel, f"{side}axis"), self.low, self.high)
 
 
-def label_by_rank(axis: ScreenAxis, values: list[float]) -> None:
+def label_by_rank(axis: Axis, values: list[float]) -> None:
     """For values that stand evenly spaced at 0, 1, 2 and so on."""
     texts = [tick_text(value) for value in values]
     stride = math.ceil(len(texts) * (max(map(len, texts)) + 1.5) / _AXIS_CHARACTERS)
@@ -82,7 +82,7 @@ def label_by_rank(axis: ScreenAxis, values: list[float]) -> None:
     axis.set_ticks(shown, [texts[rank] for rank in shown])
 
 
-def place_key(panel: Axes, axis: Axis) -> dict[float, float]:
+def place_key(panel: Axes, axis: SweptKey) -> dict[float, float]:
     """Sets up the horizontal axis, and gives the position of each value on it, in rising order."""
     values = sorted(axis.values)
     positive = [value for value in values if value > 0]

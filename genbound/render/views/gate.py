@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from genbound.render.formats.sheet import Row, Sheet, Value
+from genbound.render.formats.sheet import CsvValue, Row, Sheet
 from genbound.render.formats.text import number, printable
 from genbound.render.output import Output
 from genbound.results.json import SCHEMA, Ledger
@@ -36,7 +36,7 @@ def write_verdicts(source: str, report: Report, verdicts: Sequence[Verdict], out
                 )
             )
         return
-    records: list[list[Value]] = [
+    records: list[list[CsvValue]] = [
         [
             source,
             v.name,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from genbound.measures import MEASURES
-from genbound.render.formats.sheet import Value
+from genbound.render.formats.sheet import CsvValue
 from genbound.render.views.comparison import ratio_to_truth
 from genbound.render.views.figures import truth_of
 from genbound.results.report import Figure, Method, Report
@@ -25,19 +25,19 @@ COLUMNS = (
 METHOD_COLUMNS = ("engine", "size", "unit", "work", "megabytes")
 
 
-def method_record(method: Method) -> list[Value]:
+def method_record(method: Method) -> list[CsvValue]:
     return [method.engine, method.size, method.unit, round(method.work), method.megabytes]
 
 
-def report_records(report: Report) -> Iterator[list[Value]]:
-    def record(section: str, name: str, figure: Figure, **more: Value) -> list[Value]:
-        fields: dict[str, Value] = {"spec": report.name, "n": report.n, "delta": report.delta, **more}
+def report_records(report: Report) -> Iterator[list[CsvValue]]:
+    def record(section: str, name: str, figure: Figure, **more: CsvValue) -> list[CsvValue]:
+        fields: dict[str, CsvValue] = {"spec": report.name, "n": report.n, "delta": report.delta, **more}
         fields |= {"engine": report.method.engine, "section": section, "name": name, "reason": figure.reason}
         if figure.value is not None:
             fields |= {"value": figure.value, "low": figure.low, "high": figure.high, "kind": figure.kind}
         return [fields.get(column) for column in COLUMNS]
 
-    orders: dict[str | None, dict[str, Value]] = {"m": {"m": report.m}, "alpha": {"alpha": report.alpha}}
+    orders: dict[str | None, dict[str, CsvValue]] = {"m": {"m": report.m}, "alpha": {"alpha": report.alpha}}
     yield record("problem", "sigma", Figure.exact(report.sigma))
     yield from (record("exact", name, figure) for name, figure in report.exact.items())
     for name, figure in report.information.items():

@@ -4,7 +4,7 @@ import math
 import shlex
 from collections.abc import Iterator
 
-from genbound.render.formats.sheet import Row, Sheet, Value
+from genbound.render.formats.sheet import CsvValue, Row, Sheet
 from genbound.render.formats.text import number
 from genbound.render.output import Output
 from genbound.results.json import SCHEMA, Ledger
@@ -20,7 +20,7 @@ _TRUTHS = {
 
 def write_refutation(refutation: Refutation, file: str | None, output: Output) -> None:
     case, ledger = refutation.case, Ledger()
-    facts: dict[str, Value] = {
+    facts: dict[str, CsvValue] = {
         "bound": refutation.claim.name,
         "scenario": case.result.scenario,
         "refuted": refutation.refuted,

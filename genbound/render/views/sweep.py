@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from genbound.measures import TRUTHS
 from genbound.numerics import TIE
-from genbound.render.formats.sheet import Row, Sheet, Value
+from genbound.render.formats.sheet import CsvValue, Row, Sheet
 from genbound.render.views.comparison import is_headline, more_bounds
 from genbound.render.views.figures import cell, facts, how, legends, reasons, scenario_title, truth_of
 from genbound.render.views.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
@@ -118,20 +118,20 @@ def _key_columns(grid: Grid, taken: Sequence[str]) -> list[str]:
     return [f"over.{key}" if key in taken else key for key in grid.keys]
 
 
-def sweep_records(grid: Grid, outcomes: Mapping[Point, Report | Failure]) -> Iterator[Sequence[Value]]:
+def sweep_records(grid: Grid, outcomes: Mapping[Point, Report | Failure]) -> Iterator[Sequence[CsvValue]]:
     """The header, then the records of `compare` for each point, each led by the point's values."""
     # A swept n or δ is the record's own n or δ, so it needs no second column.
     kept = [column for column in COLUMNS if column not in {"n", "delta"} & {*grid.keys}]
     yield [*_key_columns(grid, kept), *kept]
     for point, outcome in outcomes.items():
         if isinstance(outcome, Failure):
-            records: list[dict[str, Value]] = [{"section": "error", "reason": outcome.message}]
+            records: list[dict[str, CsvValue]] = [{"section": "error", "reason": outcome.message}]
         else:
             records = [dict(zip(COLUMNS, record, strict=True)) for record in report_records(outcome)]
         yield from ([*point, *map(record.get, kept)] for record in records)
 
 
-def plan_records(grid: Grid, methods: Mapping[Point, Method]) -> Iterator[Sequence[Value]]:
+def plan_records(grid: Grid, methods: Mapping[Point, Method]) -> Iterator[Sequence[CsvValue]]:
     yield [*_key_columns(grid, METHOD_COLUMNS), *METHOD_COLUMNS]
     for point, method in methods.items():
         yield [*point, *method_record(method)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from genbound.identities.worst_case import WorstCase
 from genbound.problems.finite import Problem
-from genbound.render.formats.sheet import Row, Sheet, Value
+from genbound.render.formats.sheet import CsvValue, Row, Sheet
 from genbound.render.formats.text import number
 from genbound.render.output import Output
 from genbound.render.views.figures import cell, plain, reasons
@@ -23,7 +23,7 @@ def write_worst_cases(
     problem: Problem, cases: Sequence[WorstCase], radius: float | None, output: Output
 ) -> None:
     ledger, hypotheses = Ledger(), {}
-    records: list[list[Value]] = []
+    records: list[list[CsvValue]] = []
     for case in cases:
         figures = {name: getattr(case, name) for name in _FIGURES}
         law = dict(zip(problem.outcomes, case.distribution, strict=True))

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from genbound.errors import InputError
+from genbound.files import check_writable, write_file
 from genbound.studies.refute.trial import Refutation
 
 _FAILURES = {
@@ -42,33 +43,14 @@ class Destination:
             return
         if self.path in ("", "-"):
             raise InputError("this names no file", "Name one; --format json also holds the spec.", "--output")
-        folder = os.path.dirname(self.path) or "."
-        if os.path.isdir(self.path):
-            raise self._refusal("it is a folder", "Name a file with --output.")
-        if os.path.lexists(self.path) and not self.overwrite:
-            raise self._refusal(
-                "it exists, and is left as it is", "Name another with --output, or add --force."
-            )
-        if not os.path.isdir(folder):
-            raise self._refusal("its folder does not exist", "Make it, or name another with --output.")
-        if not os.access(self.path if os.path.exists(self.path) else folder, os.W_OK):
-            raise self._refusal("it cannot be written", "Name another with --output.")
-
-    def _refusal(self, message: str, cure: str) -> InputError:
-        return InputError(message, cure, file=self.path or "")
+        cure = "Name another with --output, or add --force."
+        check_writable(Path(self.path), overwrite=self.overwrite, cure_if_it_exists=cure)
 
     def write(self, refutation: Refutation) -> str:
         """Gives the name of the file."""
         stem = re.sub(r"[^\w.-]+", "-", refutation.claim.name, flags=re.ASCII).strip("-.")[:80] or "bound"
-        names = (self.path or f"{stem}-fails{f'-{copy}' if copy > 1 else ''}.yaml" for copy in count(1))
-        while True:
-            name = next(names)
-            try:
-                with Path(name).open("w" if self.overwrite else "x", encoding="utf-8") as file:
-                    file.write(commented_spec(refutation))
-            except OSError as error:
-                if self.path is None and isinstance(error, FileExistsError):
-                    continue
-                cure = "The counterexample is in the results; save it from there, or name another --output."
-                raise InputError(f"it cannot be written: {error.strerror}", cure, file=name) from None
-            return name
+        names = (f"{stem}-fails{f'-{copy}' if copy > 1 else ''}.yaml" for copy in count(1))
+        name = self.path or next(name for name in names if not os.path.lexists(name))
+        cure = "The counterexample is in the results; save it from there, or name another --output."
+        write_file(Path(name), commented_spec(refutation).encode(), overwrite=self.overwrite, cure=cure)
+        return name

@@ -19,7 +19,7 @@ Point = tuple[float, ...]
 """A value for each axis."""
 
 
-class Axis(NamedTuple):
+class SweptKey(NamedTuple):
     key: str
     values: Mapping[float, str]
     """Each number with its text. The spec gets the text, so that 1/3 is as exact as it is with --set."""
@@ -27,7 +27,7 @@ class Axis(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    axes: Sequence[Axis]
+    axes: Sequence[SweptKey]
 
     def __post_init__(self) -> None:
         for key in self.keys:
@@ -50,7 +50,7 @@ class Grid:
         return ", ".join(f"{key} = {text}" for key, text in self.overrides(point).items())
 
 
-def read_axis(key: str, text: str) -> Axis:
+def read_axis(key: str, text: str) -> SweptKey:
     """A value that comes twice is kept once, in its first place."""
     flag, whole = f"--over {key}", key.rpartition(".")[2].lower() in _WHOLE_KEYS
     values: dict[float, str] = {}
@@ -59,7 +59,7 @@ def read_axis(key: str, text: str) -> Axis:
             number = read_whole(written, flag) if whole else read_number(written, flag, allow_infinite=True)
             values.setdefault(number, str(number) if whole else written)
         _check_count(len(values), flag)
-    return Axis(key, values)
+    return SweptKey(key, values)
 
 
 def _check_count(count: int, flag: str) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from genbound.errors import InputError
 from genbound.spec import Resolved
-from genbound.studies.sweep.grid import Axis, Grid, Point
+from genbound.studies.sweep.grid import Grid, Point, SweptKey
 from genbound.studies.sweep.points import Overrides, Study, digest_of
 
 BATCH = 8
@@ -57,7 +57,7 @@ def batches(study: Study, grid: Grid, valid: Overrides, points: Sequence[Point])
     ]
 
 
-def _changes_problem(study: Study, valid: Overrides, axis: Axis) -> bool:
+def _changes_problem(study: Study, valid: Overrides, axis: SweptKey) -> bool:
     digests = []
     for text in islice(axis.values.values(), 3):
         with suppress(InputError):

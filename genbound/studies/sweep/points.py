@@ -24,7 +24,7 @@ class InternalError(RuntimeError):
     """The traceback of an unforeseen error, as text: the error itself may not survive pickling."""
 
 
-class Identity(NamedTuple):
+class SharingKey(NamedTuple):
     """Points that agree in this may share an analysis without a digit changing.
 
     The method is part of it because a small δ makes the typical engine visit more datasets.
@@ -34,8 +34,8 @@ class Identity(NamedTuple):
     method: Method
 
 
-class Prepared(NamedTuple):
-    identity: Identity
+class PreparedPoint(NamedTuple):
+    sharing_key: SharingKey
     analysis: Analysis
     job: tuple[Settings, Request]
 
@@ -43,7 +43,7 @@ class Prepared(NamedTuple):
 class _Memory(threading.local):
     """Each worker's last analysis, which its next batch takes up if the problem is the same."""
 
-    last: Prepared | None = None
+    last: PreparedPoint | None = None
 
 
 _memory = _Memory()
@@ -64,7 +64,7 @@ class Study:
     def resolve(self, point: Overrides) -> Resolved:
         return self.spec.resolve({**self.overrides, **point})
 
-    def prepare(self, point: Overrides) -> Prepared:
+    def prepare(self, point: Overrides) -> PreparedPoint:
         """Chooses the engine, but visits no dataset."""
         resolved = self.resolve(point)
         own, digest = resolved.settings, digest_of(resolved.problem)
@@ -72,7 +72,7 @@ class Study:
         bounds = Registry(resolved.bounds).named(self.bounds)
         analysis = Analysis(resolved.problem, settings)
         request = Request.whole(bounds) if self.whole else Request(bounds, by_name=True)
-        return Prepared(Identity(digest, analysis.plan(request)), analysis, (settings, request))
+        return PreparedPoint(SharingKey(digest, analysis.plan(request)), analysis, (settings, request))
 
 
 def digest_of(problem: Problem) -> bytes:
@@ -83,9 +83,9 @@ def digest_of(problem: Problem) -> bytes:
 def evaluate(study: Study, points: Sequence[Overrides]) -> list[Report]:
     reports: list[Report] = []
     try:
-        for identity, group in groupby(map(study.prepare, points), key=lambda point: point.identity):
+        for sharing_key, group in groupby(map(study.prepare, points), key=lambda point: point.sharing_key):
             alike = list(group)
-            shared = _memory.last if _memory.last and _memory.last.identity == identity else alike[0]
+            shared = _memory.last if _memory.last and _memory.last.sharing_key == sharing_key else alike[0]
             # An analysis that an error cuts short is not kept.
             _memory.last = None
             reports += shared.analysis.reports([point.job for point in alike])

@@ -4,16 +4,14 @@ Every later release must open version 1, which docs/sweeps.md describes and a fi
 """
 
 import json
-import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any, BinaryIO
 
 from genbound.errors import InputError
+from genbound.files import write_file, writing
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.points import Study
 
@@ -23,6 +21,7 @@ Line = dict[str, Any]
 
 _HEADER_START = json.dumps({"format": FORMAT, "version": VERSION}).encode()[:-1] + b","
 """The same in every release, unlike the bounds that follow."""
+_MEND = "Mend that and pass --resume, or name another file."
 _AFRESH = "Name another file, or pass --force in place of --resume to start afresh."
 _MUST_MATCH = {
     "spec": "another spec",
@@ -107,40 +106,30 @@ class ResultFile:
         self.points[point] = line
 
     def _write(self, line: Line) -> None:
-        with _writing(self._path):
+        with writing(self._path, _MEND):
             self._file.write(_encoded(line))
             self._file.flush()
 
     def put_in_order(self, points: Sequence[Point]) -> None:
-        """Through a copy, so that a kill leaves one whole file or the other."""
         ordered = [point for point in points if point in self.points]
         if ordered == list(self.points):
             return
-        target = self._path.resolve()
-        with (
-            _writing(self._path),
-            NamedTemporaryFile(dir=target.parent, prefix=target.name, delete=False) as copy,
-        ):
-            copy.writelines(map(_encoded, [self.header, *(self.points[point] for point in ordered)]))
-            copy.flush()
-            os.fsync(copy.fileno())
-            copy.close()
-            shutil.copymode(target, copy.name)
-            if sys.platform == "win32":
-                self._file.close()
-            os.replace(copy.name, target)
+        if sys.platform == "win32":
+            self._file.close()
+        lines = [self.header, *(self.points[point] for point in ordered)]
+        write_file(self._path, b"".join(map(_encoded, lines)), overwrite=True, cure=_MEND)
 
 
 @contextmanager
 def result_file(path: Path, header: Line) -> Iterator[ResultFile]:
     """Opens or creates the file, and changes none of its content."""
-    with _writing(path):
+    with writing(path, _MEND):
         file = path.open("a+b")
     try:
         _lock(file, path)
         yield ResultFile(path, file, header)
     finally:
-        with _writing(path):
+        with writing(path, _MEND):
             file.close()
 
 
@@ -155,15 +144,6 @@ def _lock(file: BinaryIO, path: Path) -> None:
         except OSError:
             # Some network file systems have no locks.
             return
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cure = "Mend that and pass --resume, or name another file."
-        raise InputError(f"it cannot be written: {error.strerror}", cure, file=str(path)) from None
 
 
 def _encoded(line: Mapping[str, object]) -> bytes:

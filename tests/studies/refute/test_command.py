@@ -204,7 +204,7 @@ def test_a_plugin_that_fails_exits_3(cli, plugin, formula, cause):
         (("mi", "--budget", 0), "--budget"),
         (("mi", "--seed", -1), "seed"),
         (("mi", "--spec", "absent.yaml"), "absent.yaml"),
-        (("mi", "--output", "absent/found.yaml"), "folder does not exist"),
+        (("mi", "--output", "absent/found.yaml"), "no folder absent"),
         (("mi", "--output", ".", "--force"), "it is a folder"),
         (("mi", "--force"), "--output"),
     ],

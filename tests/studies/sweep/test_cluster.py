@@ -95,7 +95,7 @@ def test_losing_the_scheduler_exits_2_and_keeps_the_file(sweep, monkeypatch):
     with local_scheduler() as scheduler:
         # Progress is first shown once the points have been handed over.
         monkeypatch.setattr(
-            "genbound.cli.sweep_run.progress_bar", lambda _: nullcontext(lambda _: scheduler.close())
+            "genbound.cli.commands.sweep.progress_bar", lambda _: nullcontext(lambda _: scheduler.close())
         )
         done = sweep("--over", "n=2", "--scheduler", scheduler.scheduler_address, "--output", "run.jsonl")
     assert done.status == 2 and "no workers yet" in done.err and "was lost" in done.err

@@ -1,15 +1,12 @@
 """One sweep: from checked flags, through the file and the executor, to a line for each point."""
 
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from genbound import __version__
 from genbound.bounds.registry import Registry
-from genbound.cli.messages import note, progress_bar, tell
 from genbound.engines.blocks.passes import core_count
 from genbound.errors import InputError
 from genbound.results.json import report_of
@@ -28,15 +25,20 @@ _SPARE_BATCHES = 32
 
 
 class Sweep:
-    def __init__(self, study: Study, grid: Grid, only: Sequence[str] | None) -> None:
-        with redirect_stdout(sys.stderr):
-            self._valid, resolved = first_valid(study, grid)
+    """`note` is told what the user should know as the sweep goes. `release` is this genbound's version."""
+
+    def __init__(
+        self, study: Study, grid: Grid, only: Sequence[str] | None, release: str, note: Callable[[str], None]
+    ) -> None:
+        self._valid, resolved = first_valid(study, grid)
+        self._release, self._note, self.warnings = release, note, resolved.warnings
         try:
             registry = Registry(resolved.bounds)
         except InputError as error:
             raise study.spec.locate(error) from None
         bounds = registry.named(only) if only else registry.everything()
-        tell((*resolved.notes, *registry.failures.values()), resolved.warnings)
+        for message in (*resolved.notes, *registry.failures.values()):
+            note(message)
         self._study = replace(study, bounds=[bound.name for bound in bounds], whole=not only)
         self._grid, self.name = grid, resolved.problem.name
         self.failures: dict[Point, Failure] = {}
@@ -45,24 +47,25 @@ class Sweep:
         methods = {}
         for point in self._grid.points():
             try:
-                methods[point] = self._study.prepare(self._grid.overrides(point)).identity.method
+                methods[point] = self._study.prepare(self._grid.overrides(point)).sharing_key.method
             except InputError as error:
                 self.failures[point] = failure_of(error, self._study, self._grid, point)
         return methods
 
-    def lines(self, path: Path | None, resume: bool, scheduler: str | None) -> dict[Point, Line]:
+    def lines(
+        self, path: Path | None, resume: bool, scheduler: str | None, progress: Callable[[float], None]
+    ) -> dict[Point, Line]:
         """Those of the points that succeed, in grid order."""
         points = self._grid.points()
         with ExitStack() as stack:
             # Before the file is touched, so that a mistyped address costs nothing.
-            remote = None if scheduler is None else stack.enter_context(cluster(scheduler, __version__))
+            remote = None if scheduler is None else stack.enter_context(cluster(scheduler, self._release))
             file = self._open(path, resume, stack) if path else None
             lines = dict(file.points) if file else {}
             todo = batches(self._study, self._grid, self._valid, [p for p in points if p not in lines])
             executor, capacity, threads = self._executor(remote, len(todo), stack)
             study = replace(self._study, settings=replace(self._study.settings, workers=threads))
-            progress, count = stack.enter_context(progress_bar(self.name)), sum(map(len, todo))
-            saved = len(lines)
+            saved, count = len(lines), sum(map(len, todo))
 
             def tick() -> None:
                 progress((len(lines) - saved + len(self.failures)) / count)
@@ -82,15 +85,15 @@ class Sweep:
 
     def _open(self, path: Path, resume: bool, stack: ExitStack) -> ResultFile:
         file = stack.enter_context(
-            result_file(path, header_of(self._study, self._grid, self.name, __version__))
+            result_file(path, header_of(self._study, self._grid, self.name, self._release))
         )
         if not resume:
             file.start()
             return file
         file.resume(self._grid, report_of)
-        note(f"{path} holds {len(file.points):,} of {len(self._grid.points()):,} points")
-        if file.header["genbound"] != __version__:
-            note(f"it was begun by genbound {file.header['genbound']}, whose last digits may differ")
+        self._note(f"{path} holds {len(file.points):,} of {len(self._grid.points()):,} points")
+        if file.header["genbound"] != self._release:
+            self._note(f"it was begun by genbound {file.header['genbound']}, whose last digits may differ")
         # A later release or a new plugin may offer more bounds than the saved points have.
         self._study = replace(self._study, bounds=file.header["bounds"])
         return file
@@ -102,7 +105,7 @@ class Sweep:
         workers = self._study.settings.workers
         if remote:
             if tasks and not remote[1]:
-                note("the cluster has no workers yet; waiting for one")
+                self._note("the cluster has no workers yet; waiting for one")
             return *remote, workers or 1
         cores = workers or core_count()
         processes = max(1, min(cores, tasks))
