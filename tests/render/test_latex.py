@@ -54,3 +54,8 @@ def test_no_terminal_hints(cli, command):
     Path("spec.yaml").write_text(example_text("online-walk"), encoding="utf-8")
     assert re.search("--[a-z]|genbound mi", cli(*command.split()).out)
     assert not re.search(r"-(\{\})?-[a-z]|genbound mi", cli(*command.split(), "--format", "latex").out)
+
+
+def test_a_certificate_keeps_its_assumptions_without_the_advice(cli):
+    latex = cli("certify", "--errors", 7, "--n", 285, "--format", "latex").out
+    assert "chosen on these examples." in latex and "candidates" not in latex

@@ -45,11 +45,12 @@ _NUMBER = re.compile(r"((?<![\w=.-])(?:-?\d+(?:\.\d+)?e[-+]\d+|-\d+\.\d+|-∞)(?
 """One with an exponent or a minus sign, unless it is part of a name such as lr=1e-3."""
 _WORD = re.compile(r"[^ -]+-?|[ -]")
 """TeX breaks a line at a space or after a hyphen."""
-_FLAG_ADVICE = re.compile(r"; --\w[^;]*(?=\.$)")
+_FLAG_ADVICE = re.compile(r"; --\w[^;]*(?=\.$)|(?<=\.) (?:See|[\w ]+, give) --\w[\w -]*\.$")
+"""A last clause or sentence that only says which flag to type."""
 
 
 def as_latex(sheet: Sheet) -> str:
-    """Hints are left out, with the advice that ends some reasons, since a paper's reader has no terminal."""
+    """Hints are left out, with the advice that ends some notes, since a paper's reader has no terminal."""
     title = [r"\medskip" + _paragraph(sheet.title, r"\bfseries") + r"\nopagebreak"] if sheet.title else []
     notes = (_paragraph(_FLAG_ADVICE.sub("", note)) for note in sheet.notes)
     return "\n".join([*title, *(_tables(sheet) if sheet.rows else ()), *notes])
