@@ -77,7 +77,7 @@ class Spec:
             for name in resolved.unread_parameters
             if f"parameters.{name}" in overridden.origins
         ]
-        warnings = (*map(str, self._document.warnings), *idle)
+        warnings = (*map(str, self._document.warnings), *resolved.warnings, *idle)
         return replace(resolved, notes=overridden.notes + resolved.notes, warnings=warnings)
 
     def locate(self, error: InputError, overrides: Mapping[str, object] | None = None) -> InputError:

@@ -77,6 +77,12 @@ def test_a_spec_in_a_windows_code_page_opens_with_a_warning(cli, command):
     assert outcome.status == 0 and re.match(r"warning: spec.yaml:2: .* Save .* UTF-8", outcome.err)
 
 
+def test_so_does_its_loss_table(cli):
+    Path("losses.csv").write_bytes("café,thé\n0,1\n1,0\n".encode("cp1252"))
+    outcome = cli("exact", "-", stdin=text(loss="{file: losses.csv}"))
+    assert outcome.status == 0 and re.search(r"warning: losses.csv: .* Save .* UTF-8", outcome.err)
+
+
 @pytest.mark.parametrize("nothing", ["", "null", "~"])
 def test_a_key_without_a_value_takes_its_default(nothing):
     keys = dict.fromkeys(("sigma", "delta", "m", "name", "hypotheses", "version"), nothing)

@@ -47,7 +47,7 @@ class Resolved:
     notes: tuple[str, ...]
     """What was skipped or assumed in reading."""
     unread_parameters: tuple[str, ...]
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...]
     """What was read, but probably not as it was meant."""
 
 
@@ -61,6 +61,7 @@ class Resolution:
         self.scope = Scope(definitions, incomplete="parameters" in self.broken)
         self.faults = Faults()
         self.notes = self.scope.notes
+        self.warnings: list[str] = []
         self.outcomes: Axis | None = None
         self.hypotheses: Axis | None = None
         self.data: Floats | None = None
@@ -107,6 +108,7 @@ class Resolution:
             needed(bounds),
             tuple(dict.fromkeys(self.notes)),
             unread,
+            tuple(self.warnings),
         )
 
     def _require(self, key: str) -> None:
@@ -173,6 +175,7 @@ class Resolution:
         if isinstance(loss, dict) and "file" in loss:
             sheet = attempt(lambda: read_sheet(cast(model.LossFile, self.spec["loss"]), self.attachments))
             self.notes += sheet.notes if sheet else ()
+            self.warnings += sheet.warnings() if sheet else ()
             loss = loss if sheet else None
 
         def settled(role: Role, implied: Axis | None) -> Axis:

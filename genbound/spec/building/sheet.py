@@ -26,6 +26,12 @@ class LossSheet:
     hypotheses_in_rows: bool
     notes: tuple[str, ...]
 
+    def warnings(self) -> list[str]:
+        garbled = [name for names in self.names.values() for name in names or () if "\ufffd" in name]
+        return [
+            f"{self.source}: the name {name!r} is not UTF-8. Save the file as UTF-8." for name in garbled[:1]
+        ]
+
     def size(self, role: Role) -> int:
         return int(self.values.shape[role == "outcomes"])
 
