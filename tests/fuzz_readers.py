@@ -137,7 +137,8 @@ def fuzz_formula(rng, folder):
         measures = argparse.Namespace(
             n=3, m=2, mutual=rng.choice([0, 0.5, math.inf]), sigma=1, delta=0.1, alpha=2
         )
-        assert isinstance(formula_bound("guess", "average", text).formula(measures), float)
+        value = np.asarray(formula_bound("guess", "average", text).formula(measures))
+        assert (value.shape, value.dtype) == ((), np.float64)
     else:
         (folder / "spec.yaml").write_text(example_text("gaussian-mean"), encoding="utf-8")
         resolve(folder / "spec.yaml", {"data.formula" if use == 3 else "loss.formula": text})
