@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from numbers import Integral
 
 from genbound.certificates.arguments import check_chance, check_combination, whole
 from genbound.certificates.claim import ALL_METHODS, BETTING, Claim
@@ -145,7 +146,7 @@ def certify(
             _certificate(evidence, limits, delta, assumed=assumption(tally, declared)),
             baseline=baseline,
             loss=None if label is None else declared.loss,
-            clipped=tally.clipped if clip else None,
+            clipped=int(tally.clipped.sum()) if clip else None,
             optimism=estimate_optimism(tally, seed) if optimism else None,
             notes=(f"read {source.grid.source}: {size}", *source.notes, *source.grid.notes),
             warnings=tuple(warnings_about(tally, declared, evidence.claim)),
@@ -197,7 +198,7 @@ def _names(given: str | Collection[str] | None) -> list[str]:
     """An array's columns are named by their positions, which may be given as numbers."""
     if given is None:
         return []
-    return [str(given)] if isinstance(given, str | int) else [str(name) for name in given]
+    return [str(given)] if isinstance(given, str | Integral) else [str(name) for name in given]
 
 
 def _doubtful_numbers(kl: float | None, delta: float, sampling: tuple[int, float] | None) -> Iterator[str]:

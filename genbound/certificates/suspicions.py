@@ -49,19 +49,28 @@ def warnings_about(tally: Tally, declared: Declaration, claim: Claim) -> Iterato
         yield f"the name {garbled!r} is not UTF-8. Save the file as UTF-8, which Excel calls “CSV UTF-8”."
     yield from source.grid.warnings
     yield from source.warnings
-    if not transposed:
-        yield from _constant_columns(tally, declared, claim)
+    weights = claim.posterior or {}
+    winner = claim.model or max(weights, key=weights.__getitem__)
+    if (clipped := int(tally.clipped[source.models.index(winner)])) > tally.n / 2:
+        yield (
+            f"--clip changed {clipped:,} of the {tally.n:,} values of {winner!r}, so the certificate says "
+            "little about them. Is --range in the table's units?"
+        )
+    if winner in source.same_prediction and len(tally.models) > 1 and not declared.names_model(winner):
+        yield (
+            f"the certified column {winner!r} is constant: it predicts the same on every row, and may be a "
+            "setting. Name the models with --column."
+        )
+    if tally.n > 1 and not transposed:
+        yield from _constant_losses(tally, declared, winner)
 
 
-def _constant_columns(tally: Tally, declared: Declaration, claim: Claim) -> Iterator[str]:
+def _constant_losses(tally: Tally, declared: Declaration, winner: str) -> Iterator[str]:
     """A setting, a flag or a copy of the labels makes a constant column, which can win any gate.
 
     A perfect model makes one too, so a column that was named, with its direction, is taken at its word.
     """
-    if tally.n == 1:
-        return
-    weights = claim.posterior or {}
-    deciding = {claim.model or max(weights, key=weights.__getitem__): "certified", tally.baseline: "baseline"}
+    deciding = {winner: "certified", tally.baseline: "baseline"}
     cells, conversion = tally.cells, tally.conversion
     least, largest = conversion.to_unit(cells.least), conversion.to_unit(cells.largest)
     for at in map(int, np.flatnonzero(least == largest)):

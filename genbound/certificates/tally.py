@@ -80,7 +80,8 @@ class Tally:
         self.losses = Totals(len(self.models), for_betting)
         self.excesses = None if baseline is None else Totals(len(self.models), for_betting)
         """Of (ℓ − the baseline's ℓ + 1)/2, which lies in [0, 1] and so can be bounded as a loss is."""
-        self.clipped = 0
+        self.clipped = np.zeros(len(source.models), dtype=np.int64)
+        """For each column, how many of its values lay outside the range."""
         self.kept: list[Floats] = []
         """The candidates' losses mapped to [0, 1], if they were asked for."""
         for block in source.blocks:
@@ -98,7 +99,7 @@ class Tally:
         self.cells.add(block)
         if self.conversion.clip:
             stated = self.conversion.stated
-            self.clipped += int(np.count_nonzero((block.values < stated.low) | (block.values > stated.high)))
+            self.clipped += ((block.values < stated.low) | (block.values > stated.high)).sum(axis=0)
         losses = self.conversion.to_unit(block.values)
         if self.excesses and (at := self._baseline_column) is not None:
             losses, baseline = np.delete(losses, at, axis=1), losses[:, [at]]

@@ -68,6 +68,7 @@ def test_a_long_table_has_a_limit_and_an_order(monkeypatch):
         (["cat", "dog", "none"], ["cat", " dog", '"none"']),
         (["min", "max", "mean"], ["min", "max", "mean"]),
         (["0", "1", "2"], ["0.0", "1.0", "2e0"]),
+        (["caf\u00e9", "tea"], ["cafe\u0301", "tea"]),
         (["False", "True"], ["0", "1.0"]),
         ([2**60, 2**60 + 1], [2**60, 2**60 + 1]),
     ],
@@ -110,6 +111,19 @@ def test_columns_that_are_no_predictions_are_noticed():
     assert "copy of the labels" in copy
     assert "'text' never equals the label" in prose
     assert "column 'pred_id': its name" in refusal(csv("y,pred_id,text,a", rows), label="y")
+
+
+@pytest.mark.parametrize("loss", ["zero-one", "absolute"])
+def test_a_setting_that_predicts_a_rare_label_best_is_noticed(loss):
+    rows = np.c_[LOSSES[:, 1], np.zeros(60), LOSSES[:, 2]]
+    assert "'seed' is constant" in refusal(csv("y,seed,a", rows), label="y", loss=loss, strict=True)
+    assert certify(csv("y,seed,a", rows), label="y", loss=loss, column=["seed", "a"], strict=True).errors == 4
+
+
+def test_clipping_does_not_hide_a_range_in_other_units():
+    assert "Is --range in the table's units?" in refusal(
+        [35, 20, 0, 48], column=0, scores=True, clip=True, strict=True
+    )
 
 
 @pytest.mark.parametrize(("loss", "power"), [("absolute", 1), ("squared", 2)])

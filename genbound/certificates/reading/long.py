@@ -5,6 +5,7 @@ Its rows may come in any order, so it is held in memory until each model is know
 
 from collections.abc import Iterator
 from itertools import islice
+from unicodedata import normalize
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class _Names:
         self._parts: list[Integers] = []
 
     def add(self, block: Block) -> None:
-        cells, numbers = block.texts[self._column], self.numbers
+        cells, numbers = [normalize("NFC", cell) for cell in block.texts[self._column]], self.numbers
         if "" in cells:
             line = block.lines[cells.index("")]
             raise self._grid.fault("the cell is empty", "Name it in every row.", line, self._column)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
 from genbound.certificates.reading.declaration import ZERO_ONE
+from genbound.numerics import Floats
 from genbound.tables.cells import is_missing, number_in
 from genbound.tables.grid import Block, Grid
 
@@ -18,39 +20,53 @@ _ALSO_CLASSES = ("none", "-", "?", ".")
 def class_in(cell: str) -> float | str:
     """What a cell predicts. Numbers go by value, so that 1, 1.0 and True agree, and text by its spelling."""
     number = number_in(cell)
-    return number if abs(number) < _LARGEST_EXACT else cell
+    return number if abs(number) < _LARGEST_EXACT else normalize("NFC", cell)
 
 
-def losses_of_predictions(
-    grid: Grid, label: str, models: Sequence[str], loss: str, asides: Sequence[str]
-) -> Iterator[Block]:
-    columns = [label, *models]
-    if loss == ZERO_ONE:
-        for block in grid.blocks((), columns, asides):
-            classes = _numbered_classes(block, columns, grid)
-            yield replace(block, values=(classes[:, 1:] != classes[:, :1]).astype(np.float64))
-        return
-    for block in grid.blocks(columns, asides=asides):
+class Predictions:
+    def __init__(self, grid: Grid, label: str, models: Sequence[str], loss: str) -> None:
+        self._grid, self._columns, self._loss = grid, [label, *models], loss
+        self.constant = set(models)
+        """The models that have predicted the same on every row so far."""
+        self._first: dict[str, float | str] = {}
+
+    def losses(self, asides: Sequence[str]) -> Iterator[Block]:
+        if self._loss == ZERO_ONE:
+            for block in self._grid.blocks((), self._columns, asides):
+                yield replace(block, values=self._errors(block))
+        else:
+            for block in self._grid.blocks(self._columns, asides=asides):
+                yield replace(block, values=self._distances(block))
+
+    def _errors(self, block: Block) -> Floats:
+        # Each class gets a number, and each distinct spelling is read only once.
+        numbers: dict[float | str, int] = {}
+        numbered = []
+        for column in self._columns:
+            cells = block.texts[column]
+            spellings = dict.fromkeys(cells, 0)
+            for cell in spellings:
+                if fault := _fault_in(cell):
+                    raise self._grid.fault(*fault, block.lines[cells.index(cell)], column)
+                self._notice(column, predicted := class_in(cell))
+                spellings[cell] = numbers.setdefault(predicted, len(numbers))
+            numbered.append(np.fromiter(map(spellings.__getitem__, cells), np.int64))
+        classes = np.column_stack(numbered)
+        return np.asarray(classes[:, 1:] != classes[:, :1], dtype=np.float64)
+
+    def _distances(self, block: Block) -> Floats:
+        values = block.values
+        for column, least, largest in zip(self._columns, values.min(axis=0), values.max(axis=0), strict=True):
+            self._notice(column, least)
+            self._notice(column, largest)
         # An overflow is a loss beyond any range, and is then refused or clipped.
         with np.errstate(over="ignore"):
-            distances = np.abs(block.values[:, 1:] - block.values[:, :1])
-            losses = distances if loss == "absolute" else distances**2
-        yield replace(block, values=losses)
+            distances: Floats = np.abs(values[:, 1:] - values[:, :1])
+            return distances if self._loss == "absolute" else distances**2
 
-
-def _numbered_classes(block: Block, columns: Sequence[str], grid: Grid) -> np.ndarray:
-    """Rows × `columns` of integers that are equal where the classes are."""
-    numbers: dict[float | str, int] = {}
-    numbered = []
-    for column in columns:
-        cells = block.texts[column]
-        spellings = dict.fromkeys(cells, 0)
-        for cell in spellings:
-            if fault := _fault_in(cell):
-                raise grid.fault(*fault, block.lines[cells.index(cell)], column)
-            spellings[cell] = numbers.setdefault(class_in(cell), len(numbers))
-        numbered.append(np.fromiter(map(spellings.__getitem__, cells), np.int64))
-    return np.column_stack(numbered)
+    def _notice(self, column: str, predicted: float | str) -> None:
+        if self._first.setdefault(column, predicted) != predicted:
+            self.constant.discard(column)
 
 
 def _fault_in(cell: str) -> tuple[str, str] | None:

@@ -1,6 +1,6 @@
 """Named models and blocks of their values, whatever shape the table had."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +17,8 @@ class Source:
     """A row per example and a column per model. Reading them may add to the notes and the warnings."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    same_prediction: Collection[str] = ()
+    """Once the blocks are read: the models that predict one thing on every row."""
 
 
 def within_range(

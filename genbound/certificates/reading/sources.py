@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from genbound.certificates.reading.columns import sort_columns
 from genbound.certificates.reading.declaration import HOW_TO_DECLARE, Declaration
 from genbound.certificates.reading.long import read_long
-from genbound.certificates.reading.predictions import losses_of_predictions
+from genbound.certificates.reading.predictions import Predictions
 from genbound.certificates.reading.repeats import RepeatWatch
 from genbound.certificates.reading.source import Source, within_range
 from genbound.errors import Fault, InputError, suggestion
@@ -85,9 +85,11 @@ def _read_wide(grid: Grid, declared: Declaration) -> Source:
     roles = sort_columns(grid, declared)
     notes, warnings = list(roles.notes), list(roles.warnings)
     watch = RepeatWatch(grid, roles)
+    constant: set[str] = set()
     if declared.label is None:
         blocks = grid.blocks(roles.models, asides=watch.columns)
     else:
-        blocks = losses_of_predictions(grid, declared.label, roles.models, declared.loss, watch.columns)
+        predictions = Predictions(grid, declared.label, roles.models, declared.loss)
+        blocks, constant = predictions.losses(watch.columns), predictions.constant
     blocks = within_range(watch.watching(blocks, notes, warnings), roles.models, grid, declared)
-    return Source(grid, roles.models, blocks, notes, warnings)
+    return Source(grid, roles.models, blocks, notes, warnings, constant)
