@@ -89,7 +89,7 @@ class RepeatWatch:
         Columns that describe independent examples would repeat many pairs before they filled the grid.
         """
         rows = len(next(iter(hashes.values())))
-        counts = {name: len(np.unique(cells)) for name, cells in hashes.items()}
+        counts = {name: _distinct(cells) for name, cells in hashes.items()}
         repeating = [name for name, count in counts.items() if 1 < count <= 0.75 * rows]
         for one, other in combinations(repeating[:_MOST_PAIRED_COLUMNS], 2):
             places = counts[one] * counts[other]
@@ -120,7 +120,7 @@ class RepeatWatch:
 def _repeats_as_ids_would(hashes: Integers) -> bool:
     """Whether a column of text has too many values to be a category, and too many repeats for chance."""
     known = hashes[hashes != _UNKNOWN]
-    return max(_LEAST_IDS, len(known) / 5) <= len(known) - _repeats(known) <= 0.9 * len(known)
+    return max(_LEAST_IDS, len(known) / 5) <= _distinct(known) <= 0.9 * len(known)
 
 
 def _hashed(cells: Sequence[str]) -> Integers:
@@ -130,6 +130,12 @@ def _hashed(cells: Sequence[str]) -> Integers:
     )
 
 
+def _distinct(hashes: Integers) -> int:
+    # Sorting takes a fraction of the memory that numpy.unique does.
+    ordered = np.sort(hashes)
+    return len(ordered) - int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+
+
 def _repeats(hashes: Integers) -> int:
-    known = np.sort(hashes[hashes != _UNKNOWN])
-    return int(np.count_nonzero(known[1:] == known[:-1]))
+    known = hashes[hashes != _UNKNOWN]
+    return len(known) - _distinct(known)
