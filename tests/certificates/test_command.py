@@ -77,7 +77,7 @@ def test_json_csv_and_get_agree(cli):
         ("table", "=[red]a_b\\x1b|: 7"),
         ("csv", "'=[red]a_b\\x1b|,"),
         ("markdown", r"=\[red\]a\_b\\x1b\|"),
-        ("latex", r"={[}red{]}a\_b\textbackslash{}x1b\textbar{}"),
+        ("latex", r"={[}red{]}a\_b{\textbackslash}x1b\textbar{}"),
     ],
 )
 def test_names_stay_text(cli, output_format, expected):
