@@ -1,4 +1,4 @@
-"""Kullback–Leibler divergences as sums of non-negative terms, and the inverse of the binary one."""
+"""Divergences as sums of non-negative terms, and the inverse of the one between two coins."""
 
 import math
 
@@ -9,6 +9,10 @@ from genbound.numerics import Floats
 
 _SERIES_REACH = 0.1
 _SERIES = [1 / math.factorial(order) for order in range(11, 1, -1)]
+_TINY = 1e-290
+# At this budget, times the odds of the rarer face, a coin's bias moves by 1e-5 of that face's probability.
+_SERIES_BUDGET = 5e-11
+_NEWTON_ROUNDS = 60
 
 
 def exp_remainder(x: Floats) -> Floats:
@@ -34,27 +38,47 @@ def kl_terms(log_p: ArrayLike, log_q: ArrayLike) -> Floats:
     return np.where(log_p == -np.inf, np.exp(log_q), np.where(log_q == -np.inf, np.inf, terms))
 
 
-def _binary_kl_of_step(q: Floats, step: Floats) -> Floats:
-    """kl(q ‖ q + step) for 0 ≤ step ≤ 1 − q."""
-    with np.errstate(all="ignore"):
-        rise = np.where(step < q, np.log1p(step / q), np.log(q + step) - np.log(q))
-        ones = np.where(rise < 700, q * exp_remainder(rise), step)
-        zeros = (1 - q) * exp_remainder(np.log1p(-step / (1 - q)))
-    return np.where(q < 1, ones + zeros, 0.0)
+def js_terms(p: Floats, q: Floats) -> Floats:
+    """The terms that sum to the Jensen–Shannon divergence, from probabilities rather than their logarithms.
+
+    With x = |p − q|/(p + q), a term is (p + q)/4 · ((1 + x) log(1 + x) + (1 − x) log(1 − x)). Its rounding
+    is of first order in x, and so no more than what the rounding of p and q has already cost.
+    """
+    total = p + q
+    x = np.minimum(np.abs(p - q) / np.maximum(total, _TINY), 1 - 2**-53)
+    terms: Floats = total / 4 * np.maximum((1 + x) * np.log1p(x) + (1 - x) * np.log1p(-x), 0)
+    return terms
+
+
+def kl_rise(q: ArrayLike, budget: ArrayLike) -> Floats:
+    """The largest d with kl(q ‖ q + d) ≤ budget. It never errs low, and is right to 1e-9 of d or better.
+
+    In u = −log(1 − d/(1 − q)), kl is (1 − q)u − q log(1 + d/q), which is convex with slope d/(q + d). So
+    from any start, each of Newton's steps ends at or above the root. They start from the root's series in
+    √budget, which is itself the answer where d is so small that those two terms would cancel.
+    """
+    given, budget = np.clip(np.asarray(q, np.float64), 0, 1), np.clip(np.asarray(budget, np.float64), 0, 1e3)
+    q, rest = np.maximum(given, _TINY), np.maximum(1 - given, _TINY)
+    rarer = np.minimum(q, rest)
+    least = _SERIES_BUDGET * rarer / (1 - rarer)
+    c = np.maximum(budget, least)
+    u = (np.sqrt(2 * c) * np.sqrt(q * rest) + c * (2 - q) / 3) / rest
+    for _ in range(_NEWTON_ROUNDS):
+        rise = -rest * np.expm1(-u)
+        step = (rest * u - q * np.log1p(rise / q) - c) * (1 + q / rise)
+        u = u - step
+        if not (np.abs(step) > 3e-8 * u).any():
+            break
+    rise = -rest * np.expm1(-u)
+    rise = rise + 2e-15 * (q + rise) * rest
+    if (is_small := budget < least).any():
+        series = np.sqrt(2 * budget) * np.sqrt(q * rest) + 2 / 3 * (rest - q) * budget
+        rise = np.where(is_small, series * (1 + 1e-15 + np.minimum(budget, least) / rarer), rise)
+    return np.asarray(np.minimum(rise, 1 - given))
 
 
 def kl_inverse(q: ArrayLike, budget: ArrayLike) -> Floats:
-    """The largest p with kl(q‖p) ≤ budget. The search keeps the upper end, so it never errs low."""
-    q, budget = np.broadcast_arrays(np.clip(np.asarray(q, np.float64), 0, 1), np.asarray(budget, np.float64))
-    # Non-negative floats are ordered as their bits are, so a search over bits reaches the last digit at any
-    # scale. NumPy's cost for a few numbers is per call, so those try many points in each round.
-    ways = 128 if q.size <= 8 else 2
-    offsets = np.arange(1, ways).reshape(-1, *[1] * q.ndim)
-    low = np.zeros(q.shape, dtype=np.int64)
-    high = np.array(1 - q, dtype=np.float64).view(np.int64)
-    while (high - low > 1).any():
-        points = np.minimum(low + offsets * np.maximum((high - low) // ways, 1), high)
-        beyond = _binary_kl_of_step(q, points.view(np.float64)) > budget
-        high = np.asarray(np.where(beyond, points, high).min(axis=0))
-        low = np.where(~beyond & (points <= high), points, low).max(axis=0)
-    return np.where(budget <= 0, q, np.minimum(q + high.view(np.float64), 1.0))
+    """The largest p with kl(q‖p) ≤ budget, rounded up."""
+    q, rise = np.clip(np.asarray(q, np.float64), 0, 1), kl_rise(q, budget)
+    p = q + rise
+    return np.asarray(np.where(p - q < rise, np.nextafter(p, 1), p))
