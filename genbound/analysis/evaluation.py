@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from genbound.bounds import Bound
+from genbound.bounds import BUILT_IN, Bound
 from genbound.bounds.calling import NoValue, call, order_choices
 from genbound.measures import MEASURES, TRUTHS
 from genbound.measures.answers import Answers
@@ -30,6 +30,7 @@ class Evaluation:
             "sigma": self._constants.sigma,
             "hypothesis_count": self._constants.hypothesis_count,
             "loss_range": self._constants.loss_range,
+            "temperature": self._constants.temperature,
         }
         self._choices = order_choices(bound, settings)
         self._orders = self._choices[0]
@@ -155,6 +156,8 @@ class Evaluation:
             vacuous=figure.value is not None and figure.value > self._constants.loss_range * (1 + TIE),
             refuted=self._is_refuted(figure, failure, truth.size()),
             broken=bool(self._trouble and self._trouble.broken),
+            built_in=BUILT_IN.get(bound.name) is bound,
+            label=bound.label,
         )
 
     def _parameters(self, answers: Answers) -> dict[str, float]:

@@ -19,6 +19,9 @@ _IF_INFINITE = {
     "loss_range": "the loss is not bounded",
     "hypothesis_count": "there are infinitely many hypotheses",
 }
+_IF_ABSENT = _IF_INFINITE | {"temperature": "it reads the temperature, and the algorithm is not Gibbs"}
+CONSTANTS = ("n", "delta", "m", "alpha", *_IF_ABSENT)
+"""What any formula may read, without listing it among its needs."""
 
 
 class NotApplicable(Exception):
@@ -28,7 +31,7 @@ class NotApplicable(Exception):
 class Measures:
     """What a formula may read: the problem's constants, and the measures that its bound `needs`.
 
-    Reading a constant that is infinite on this problem raises NotApplicable.
+    Reading a constant that is infinite on this problem, or that it does not have, raises NotApplicable.
     """
 
     n: int
@@ -38,9 +41,10 @@ class Measures:
     alpha: float
     hypothesis_count: int
     loss_range: float
+    temperature: float
 
     def __init__(self, values: Mapping[str, object]) -> None:
-        vars(self).update(values)
+        vars(self).update({name: value for name, value in values.items() if value is not None})
         for name in _IF_INFINITE:
             if isinstance(value := values.get(name), float) and value == math.inf:
                 delattr(self, name)
@@ -58,8 +62,8 @@ class Measures:
     else:
 
         def __getattr__(self, name: str) -> Any:
-            if name in _IF_INFINITE:
-                raise NotApplicable(_IF_INFINITE[name])
+            if name in _IF_ABSENT:
+                raise NotApplicable(_IF_ABSENT[name])
             raise AttributeError(f"the formula reads {name}, which the bound's needs do not list")
 
 
@@ -70,6 +74,8 @@ class Bound:
     formula: Callable[[Measures], Any]
     needs: Sequence[str] = ()
     """The measures that the formula reads. One that varies with the data makes the bound data-dependent."""
+    label: str = ""
+    """What tables and plots show in place of the name."""
     statement: str = ""
     assumptions: str = ""
     source: str = ""
@@ -92,6 +98,8 @@ class Bound:
             raise InputError(f"{self.tunes!r} cannot be tuned", "Give m or alpha.", key)
         if isinstance(self.needs, str):
             raise InputError("needs is one string", f"Give a list: [{self.needs!r}].", key)
+        if any(need in CONSTANTS for need in self.needs):
+            object.__setattr__(self, "needs", [need for need in self.needs if need not in CONSTANTS])
         for need in self.needs:
             if need not in READABLE:
                 raise InputError(f"there is no measure {need!r}", suggestion(need, READABLE), key)

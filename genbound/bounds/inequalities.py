@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genbound.numerics import Floats
-from genbound.numerics.divergence import kl_inverse
+from genbound.numerics.divergence import kl_inverse, kl_rise
 
 
 def pac_bayes_budget(divergence: ArrayLike, n: int, delta: float) -> Floats:
@@ -28,13 +28,16 @@ def pac_bayes_kl_risk(empirical_risk: ArrayLike, budget: ArrayLike) -> Floats:
     return kl_inverse(empirical_risk, budget)
 
 
-def pac_bayes_kl_gap(empirical_risk: ArrayLike, budget: ArrayLike) -> Floats:
-    """The largest |p − q| with kl(q‖p) ≤ c: the two-sided PAC-Bayes-kl bound.
+def kl_gap(q: ArrayLike, rest: ArrayLike, budget: ArrayLike) -> Floats:
+    """The largest |p − q| with kl(q‖p) ≤ c, where `rest` is 1 − q: the two-sided kl bound.
 
-    Since kl(q‖p) = kl(1 − q‖1 − p), the room below q is the room above 1 − q.
+    The further p lies toward ½, and kl(q‖p) = kl(1 − q‖1 − p). So with s the smaller of q and 1 − q, it is
+    kl⁻¹(s, c) − s. That is not monotone in q. But kl⁻¹(s, c) + (the larger) − 1 is the same number and grows
+    with q and with `rest` taken apart, so their upper ends give an upper end of the gap.
     """
-    q = np.clip(np.asarray(empirical_risk, dtype=np.float64), 0, 1)
-    return np.maximum(kl_inverse(q, budget) - q, kl_inverse(1 - q, budget) - (1 - q))
+    slack = np.add(q, rest) - 1
+    slack = np.where(np.abs(slack) < 1e-15, 0, slack)
+    return np.asarray(np.maximum(kl_rise(np.minimum(q, rest), budget) + slack, 0))
 
 
 def mcallester_gap(budget: ArrayLike) -> Floats:

@@ -3,24 +3,13 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 from numpy import log, log1p, sqrt
 
-from genbound.bounds.bound import Bound, Measures
+from genbound.bounds.bound import Bound
+from genbound.bounds.inequalities import kl_gap
 from genbound.bounds.sources import BOUNDED, FINITE_CGF, HD, SUB_GAUSSIAN
-from genbound.numerics.divergence import kl_inverse
 
 _bound = partial(Bound, family="mi", proved=True, increasing=True, assumptions=SUB_GAUSSIAN)
-
-
-def _binary_kl(a: Measures) -> Any:
-    """The further of the two p with kl(q‖p) equal to the information in one sample, in units of the loss.
-
-    q and 1 − q enter as two measures, each of which the bound grows with, so intervals are safe.
-    """
-    q, rest = a.risk_above_least, a.risk_below_largest
-    upward, downward = kl_inverse([q, rest], a.individual_mutual) - [1 - rest, 1 - q]
-    return a.loss_range * np.maximum(np.maximum(upward, downward), 0)
 
 
 def _binary_entropy(p: Any) -> Any:
@@ -34,7 +23,7 @@ BOUNDS = (
         needs=["mutual"],
         formula=lambda a: a.radius(a.mutual),
         statement="r(I)",
-        source=f"{HD}, Cor. 2",
+        source=f"Xu and Raginsky, after Russo and Zou; {HD}, Cor. 2",
     ),
     _bound(
         name="individual-mi",
@@ -43,6 +32,35 @@ BOUNDS = (
         formula=lambda a: sqrt(2) * a.sigma * a.individual_root_mutual,
         statement="mean over i of sqrt(2σ² I(W;Z_i))",
         source="Bu, Zou and Veeravalli",
+    ),
+    _bound(
+        name="individual-cmi",
+        scenario="average",
+        needs=["individual_root_js"],
+        formula=lambda a: a.loss_range * sqrt(2) * a.individual_root_js,
+        statement="Δ · mean over i of E sqrt(2 JS(P(W|Z_i=Z), P(W|Z_i=Z′)))",
+        assumptions=BOUNDED,
+        source="Zhou, Tian and Liu",
+    ),
+    _bound(
+        name="total-variation",
+        scenario="average",
+        needs=["individual_variation"],
+        formula=lambda a: a.loss_range * a.individual_variation,
+        statement="Δ · mean over i of E TV(P(W|Z_i), P_W)",
+        assumptions=BOUNDED,
+        source="Rodríguez-Gálvez et al.",
+    ),
+    _bound(
+        name="binary-kl",
+        scenario="average",
+        needs=["individual_mutual", "risk_above_least", "risk_below_largest"],
+        formula=lambda a: (
+            a.loss_range * kl_gap(a.risk_above_least, a.risk_below_largest, a.individual_mutual)
+        ),
+        statement="Δ · the largest |p − q| with kl(q‖p) ≤ mean of I(W;Z_i), q = E L rescaled to [0,1]",
+        assumptions=BOUNDED,
+        source="the data-processing inequality",
     ),
     _bound(
         name="mi-cgf",
@@ -63,39 +81,12 @@ BOUNDS = (
         source="Bu, Zou and Veeravalli, conditioned on W",
     ),
     _bound(
-        name="individual-cmi",
-        scenario="average",
-        needs=["individual_root_js"],
-        formula=lambda a: a.loss_range * sqrt(2) * a.individual_root_js,
-        statement="Δ · mean over i of E sqrt(2 JS(P(W|Z_i=Z), P(W|Z_i=Z′)))",
-        assumptions=BOUNDED,
-        source="Steinke and Zakynthinou's conditional mutual information, per sample",
-    ),
-    _bound(
-        name="total-variation",
-        scenario="average",
-        needs=["individual_variation"],
-        formula=lambda a: a.loss_range * a.individual_variation,
-        statement="Δ · mean over i of E TV(P(W|Z_i), P_W)",
-        assumptions=BOUNDED,
-        source="Rodríguez-Gálvez et al.",
-    ),
-    _bound(
-        name="binary-kl",
-        scenario="average",
-        needs=["individual_mutual", "risk_above_least", "risk_below_largest"],
-        formula=_binary_kl,
-        statement="Δ · the largest |p − q| with kl(q‖p) ≤ mean of I(W;Z_i), q = E L rescaled to [0,1]",
-        assumptions=BOUNDED,
-        source="the data-processing inequality",
-    ),
-    _bound(
         name="mi-tail",
         scenario="single-draw",
         needs=["mutual"],
         formula=lambda a: a.radius((a.mutual + _binary_entropy(a.delta)) / a.delta + log(2)),
         statement="r((I + H_b(δ))/δ + log 2)",
-        source=f"{HD}, (5)",
+        source=f"after Bassily et al.; {HD}, (5)",
     ),
     _bound(
         name="alpha-mi",
@@ -105,6 +96,6 @@ BOUNDS = (
         formula=lambda a: a.radius(a.alpha_mutual + log(2) + (1 + 1 / (a.alpha - 1)) * log(1 / a.delta)),
         statement="r(I_α + log 2 + α/(α−1) · log 1/δ)",
         assumptions=f"{SUB_GAUSSIAN}; α > 1",
-        source=f"{HD}, (6)",
+        source=f"Esposito, Gastpar and Issa; {HD}, (6)",
     ),
 )

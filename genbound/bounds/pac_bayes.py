@@ -2,10 +2,12 @@
 
 from functools import partial
 
+import numpy as np
 from numpy import log, sqrt
 
 from genbound.bounds.bound import Bound, Measures, NotApplicable
-from genbound.bounds.sources import HD, PROVED_HERE, SUB_GAUSSIAN
+from genbound.bounds.inequalities import kl_gap, mcallester_gap, pac_bayes_budget
+from genbound.bounds.sources import BOUNDED, HD, PROVED_HERE, SUB_GAUSSIAN
 from genbound.numerics import Floats
 
 _bound = partial(
@@ -20,6 +22,21 @@ def corrected_tail(a: Measures, information: Floats) -> Floats:
     radius: Floats = a.radius(information + log(sqrt(a.n) / a.delta), n=a.n - 1)
     return radius
 
+
+def _mcallester(a: Measures) -> Floats:
+    gap = mcallester_gap(pac_bayes_budget(a.prior_divergence, a.n, a.delta))
+    # A loss that never varies has no gap, even where the divergence is infinite.
+    return np.where(a.loss_range > 0, a.loss_range * gap, 0.0)
+
+
+def _pac_bayes_kl(a: Measures) -> Floats:
+    """It is never above McAllester's. Saying so matters where q(S) is only known to lie in [0, 1]."""
+    budget = pac_bayes_budget(a.prior_divergence, a.n, a.delta)
+    gap = kl_gap(a.posterior_above_least, a.posterior_below_largest, budget)
+    return a.loss_range * np.minimum(gap, mcallester_gap(budget))
+
+
+_FIXED_PRIOR = f"{BOUNDED}; the prior π is fixed before the data"
 
 BOUNDS = (
     _bound(
@@ -53,5 +70,21 @@ BOUNDS = (
         formula=lambda a: a.radius(a.divergence_shortfall + log(2 / a.delta)),
         statement="r(mean of D over its top δ of probability + log 2/δ)",
         source=PROVED_HERE,
+    ),
+    _bound(
+        name="pac-bayes-kl",
+        needs=["prior_divergence", "posterior_above_least", "posterior_below_largest"],
+        formula=_pac_bayes_kl,
+        statement="Δ · the largest |p − q(S)| with kl(q(S)‖p) ≤ (KL(P(·|S) ‖ π) + log(2√n/δ))/n",
+        assumptions=_FIXED_PRIOR,
+        source="Seeger; Maurer",
+    ),
+    _bound(
+        name="mcallester",
+        needs=["prior_divergence"],
+        formula=_mcallester,
+        statement="Δ sqrt((KL(P(·|S) ‖ π) + log(2√n/δ))/2n)",
+        assumptions=_FIXED_PRIOR,
+        source="McAllester, in Maurer's form",
     ),
 )

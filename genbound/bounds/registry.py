@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import EntryPoint
 
-from genbound.bounds import leakage, mi, moment, pac_bayes, strong_converse
+from genbound.bounds import leakage, mi, moment, pac_bayes, strong_converse, supersample
 from genbound.bounds.bound import Bound
+from genbound.bounds.names import RESERVED
 from genbound.errors import InputError, PluginError, suggestion
-from genbound.measures import EXACT
 from genbound.plugins import installed_plugins
 
 BUILT_IN = {
     bound.name: bound
-    for family in (mi, pac_bayes, moment, leakage, strong_converse)
+    for family in (mi, supersample, pac_bayes, moment, leakage, strong_converse)
     for bound in family.BOUNDS
 }
 
@@ -31,9 +31,13 @@ class Registry:
     def __post_init__(self) -> None:
         self._bounds: dict[str, Bound] = dict(BUILT_IN)
         for bound in self.own:
-            if bound.name in self._bounds or bound.name in EXACT:
+            if self._is_taken(bound.name):
                 raise InputError("this name is taken", "Give the bound another.", f"bounds.{bound.name}")
             self._bounds[bound.name] = bound
+
+    def _is_taken(self, name: str) -> bool:
+        """If not, no bound has the name, or a built-in one that gives way."""
+        return name in RESERVED or self._bounds.get(name) is not BUILT_IN.get(name)
 
     @cached_property
     def _unloaded(self) -> dict[str, list[EntryPoint]]:
@@ -57,7 +61,7 @@ class Registry:
         return [self._find(name, key, also) for name in dict.fromkeys(names)]
 
     def _find(self, name: str, key: str, also: Sequence[str]) -> Bound:
-        if name not in self._bounds:
+        if not self._is_taken(name) or name not in self._bounds:
             self.everything()
         if name in self._bounds:
             return self._bounds[name]
@@ -84,8 +88,6 @@ class Registry:
         if any(bound.family == entry.name for bound in BUILT_IN.values()):
             raise ValueError(f"{entry.name} names a built-in family")
         names = [bound.name for bound in bounds]
-        if taken := [
-            name for name in names if name in self._bounds or name in EXACT or names.count(name) > 1
-        ]:
+        if taken := [name for name in names if self._is_taken(name) or names.count(name) > 1]:
             raise ValueError(f"the name {taken[0]} is taken")
         return {bound.name: replace(bound, family=entry.name) for bound in bounds}

@@ -16,6 +16,7 @@ from genbound.engines.budgets import Budgets
 from genbound.engines.derived import Derived
 from genbound.engines.engine import Engine
 from genbound.engines.recursion import Recursion
+from genbound.engines.supersample import Supersample
 from genbound.errors import InputError
 from genbound.problems.finite import Problem
 from genbound.settings import Settings
@@ -28,7 +29,8 @@ LEFT_OUT_AIMS = (1e-16, 1e-11, 1e-7)
 
 def finite_engines(problem: Problem, settings: Settings, budgets: Budgets) -> list[Engine]:
     choice = _Choice(Alphabet(problem), settings, budgets)
-    return [*(choice.best() if settings.engine == "auto" else choice.named()), Derived(problem)]
+    chosen = choice.best() if settings.engine == "auto" else choice.named()
+    return [*chosen, Supersample(choice.alphabet, budgets), Derived(problem)]
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ import numpy as np
 from genbound.algorithms.stepwise import Stepwise
 from genbound.engines.blocks.plans.risks import rescaled_risk
 from genbound.engines.budgets import Budgets
-from genbound.engines.channels import MAX_PAIR_CELLS, PER_SAMPLE, TOO_MANY_PAIRS, Channels
+from genbound.engines.channels import PER_SAMPLE, Channels, per_sample_offer
 from genbound.engines.engine import Ask, Offer, Progress, Questions
+from genbound.engines.losses.table import LossTable
 from genbound.measures import risks
 from genbound.measures.answers import Answers, Refusal
 from genbound.measures.measure import Measure
-from genbound.measures.per_sample import INDIVIDUAL_ROOT_JS
 from genbound.measures.questions import HypothesisLaw, JointLaw, LogLaw, Question, SampleLaw, Value
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
@@ -49,6 +49,7 @@ class Recursion:
         self._problem, self._algorithm, self._chunk_cells = problem, algorithm, 2 * budgets.block_cells
         self._data = problem.data[problem.support]
         self._cells = len(self._data) * len(problem.loss)
+        self._table = LossTable(problem.possible_loss, self._data)
         self._known = Answers()
         self._fixed: tuple[Floats, Floats] | None = None
 
@@ -63,10 +64,10 @@ class Recursion:
     def offer(self, question: Question[Any]) -> Offer | Refusal:
         if question not in _ANSWERED:
             return Refusal("there are too many sequences to enumerate; --samples N gives an estimate")
-        pair_cells = self._problem.n * self._cells * len(self._data) / 2
-        if question == Value(INDIVIDUAL_ROOT_JS) and pair_cells > MAX_PAIR_CELLS:
-            return TOO_MANY_PAIRS
-        return Offer("exact", self.method.work)
+        usual = Offer("exact", self.method.work)
+        if isinstance(question, Value):
+            return per_sample_offer(question.measure, self._table, self._problem.n, usual)
+        return usual
 
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
         if any(question not in self._known for question in questions):
@@ -80,20 +81,20 @@ class Recursion:
         Summing that difference term by term keeps a small error's digits.
         """
         problem, n = self._problem, self._problem.n
-        sums = dict.fromkeys(per_sample, 0.0)
+        sums = dict.fromkeys(per_sample, np.zeros(()))
         conditional, deviation = np.zeros((2, len(self._data), len(problem.loss)))
-        for chunk in self._channels(progress):
+        for chunk in self.channels(progress):
             conditional += chunk.sum(axis=0) / n
             deviation += (chunk - (self._data @ chunk)[:, None]).sum(axis=0) / n
-            channels = Channels.exact(self._data, log_of(chunk))
+            channels = Channels.exact(self._table, log_of(chunk))
             for measure in sums:
-                sums[measure] += float(PER_SAMPLE[measure](channels).value.sum()) / n
+                sums[measure] = sums[measure] + PER_SAMPLE[measure](channels).value.sum(axis=0) / n
         joint = conditional.T * self._data
         marginal = joint.sum(axis=1)
         gaps = problem.population_risks[:, None] - problem.possible_loss
         rounding = 1e-15 * problem.largest_loss
         empirical = Figure.rounded(float(np.vdot(joint, problem.possible_loss)), rounding)
-        figures = {measure: Figure.exact(total) for measure, total in sums.items()} | {
+        figures = {measure: Figure.exact(total.max()) for measure, total in sums.items()} | {
             risks.GENERALIZATION_ERROR: Figure.rounded(
                 float(np.vdot(deviation.T * self._data, gaps)), rounding
             ),
@@ -129,7 +130,7 @@ class Recursion:
             law = _floored(law @ self._transitions(step)[1])
             yield law
 
-    def _channels(self, progress: Progress) -> Iterator[Floats]:
+    def channels(self, progress: Progress) -> Iterator[Floats]:
         """P(W = w | Z_i = z) by position, outcome and hypothesis, a chunk of positions at a time, last first.
 
         Only each chunk's first law is kept from the forward run, so memory grows as √n at most.

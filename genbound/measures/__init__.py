@@ -1,12 +1,12 @@
 """What each quantity is, a file per family: the vocabulary that bounds and engines share."""
 
-from genbound.measures import cumulants, information, per_sample, risks, tails
+from genbound.measures import cumulants, information, per_sample, risks, supersample, tails
 from genbound.measures.measure import Measure
 from genbound.results.report import Scenario
 
 MEASURES = {
     record.name: record
-    for family in (risks, information, tails, per_sample, cumulants)
+    for family in (risks, information, tails, per_sample, cumulants, supersample)
     for record in vars(family).values()
     if isinstance(record, Measure)
 }

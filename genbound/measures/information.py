@@ -16,3 +16,6 @@ CENTRAL_MOMENT = Measure("central_moment", "M_m", "the m-norm of ι − I", "m",
 DIVERGENCE_MOMENT = Measure("divergence_moment", "(E D^m)^(1/m)", "the m-norm of D(S)", "m")
 DIVERGENCE = Measure("divergence", "D(S)", "KL(P(·|S) ‖ P_W)", varies_over="dataset")
 DENSITY = Measure("density", "ι", "log P(W|S)/P_W(W)", varies_over="cell")
+PRIOR_DIVERGENCE = Measure(
+    "prior_divergence", "KL(P(·|S) ‖ π)", "π is the prior fixed by bound_prior", varies_over="dataset"
+)

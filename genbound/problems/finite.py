@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from genbound.errors import InputError
 from genbound.numerics import Flags, Floats, Integers
+from genbound.numerics.logspace import log_of
 from genbound.problems.arrays import distribution, numbers
 from genbound.problems.protocol import Constants, Sigma
 from genbound.problems.subgaussian import sigma_by_rule
@@ -82,6 +83,8 @@ class Algorithm(ABC):
     """The least that it must be shown: empirical risks, the outcomes' counts, or their order too."""
     temperature: float | None = None
     """That of a Gibbs algorithm."""
+    prior: Floats | None = None
+    """That of a Gibbs algorithm, unless it is uniform."""
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -117,6 +120,7 @@ class Problem:
     """n i.i.d. outcomes from `data`, a `loss` with a row per hypothesis, and an algorithm.
 
     `sigma` is the sub-Gaussian constant that bounds use: "auto" (the least valid), "range" or a number.
+    `bound_prior` is the prior of `pac-bayes-kl` and `mcallester`: by default a Gibbs algorithm's, or uniform.
     """
 
     n: int
@@ -127,6 +131,7 @@ class Problem:
     name: str
     outcomes: tuple[str, ...]
     hypotheses: tuple[str, ...]
+    bound_prior: Floats | None
 
     def __init__(
         self,
@@ -139,6 +144,7 @@ class Problem:
         name: str = "problem",
         outcomes: Sequence[object] | None = None,
         hypotheses: Sequence[object] | None = None,
+        bound_prior: ArrayLike | None = None,
     ) -> None:
         if not (1 <= n <= MAX_N and n == int(n)):
             raise InputError(f"{n} is not a sample size", f"Give a whole number from 1 to {MAX_N:.0e}.", "n")
@@ -157,6 +163,7 @@ class Problem:
             name=name,
             outcomes=_names(outcomes, table.shape[1], "outcomes"),
             hypotheses=_names(hypotheses, table.shape[0], "hypotheses"),
+            bound_prior=None if bound_prior is None else _bound_prior(bound_prior, len(table)),
         )
         algorithm.check(self)
 
@@ -177,6 +184,15 @@ class Problem:
         return risks
 
     @cached_property
+    def risks_above_least(self) -> Floats:
+        return self.population_risks - float(self.possible_loss.min())
+
+    @cached_property
+    def log_bound_prior(self) -> Floats:
+        prior = self.algorithm.prior if self.bound_prior is None else self.bound_prior
+        return np.full(len(self.loss), -math.log(len(self.loss))) if prior is None else log_of(prior)
+
+    @cached_property
     def loss_range(self) -> float:
         return float(np.ptp(self.possible_loss))
 
@@ -190,6 +206,13 @@ class Problem:
         return Constants(
             sigma, self.loss_range, len(self.loss), self.largest_loss, self.algorithm.temperature
         )
+
+
+def _bound_prior(given: ArrayLike, hypotheses: int) -> Floats:
+    if len(prior := distribution(given, "bound_prior")) != hypotheses:
+        message = f"it has {len(prior)} probabilities, but there are {hypotheses} hypotheses"
+        raise InputError(message, "Give one for each.", "bound_prior")
+    return prior
 
 
 def _check_table(loss: Floats, outcomes: int) -> None:

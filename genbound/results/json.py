@@ -106,7 +106,8 @@ def _bound(ledger: Ledger, path: str, bound: BoundResult) -> dict[str, Any]:
         "ingredients": ledger.numbers(f"{path}.ingredients", bound.ingredients),
         "vacuous": bound.vacuous,
         "refuted": bound.refuted,
-    }
+        "built_in": bound.built_in,
+    } | ({"label": bound.label} if bound.label else {})
 
 
 def _dataset(ledger: Ledger, seen: Observation) -> dict[str, Any]:
@@ -148,6 +149,8 @@ def report_of(line: Mapping[str, Any]) -> Report:
             parameters={key: _number(value) for key, value in tree["parameters"].items()},
             ingredients=figures(f"bounds.{name}.ingredients", tree["ingredients"]),
             broken=name in line["broken"],
+            built_in=tree.get("built_in", False),
+            label=tree.get("label", ""),
             **{mark: tree[mark] for mark in ("proved", "data_dependent", "vacuous", "refuted")},
         )
 

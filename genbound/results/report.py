@@ -95,6 +95,8 @@ class BoundResult:
     """On this problem it fails more often than δ or, on average, is below the error."""
     broken: bool = False
     """Its formula raised an error or gave no number."""
+    built_in: bool = False
+    label: str = ""
 
     @property
     def value(self) -> float | None:
@@ -182,6 +184,8 @@ class Report:
     identities: Mapping[str, Identity] = field(default_factory=dict)
     dataset: Observation | None = None
     density_law: DensityLaw | None = None
+    marginal: tuple[Figure, ...] = ()
+    """P_W, in the hypotheses' order. It is empty unless it was asked for and they can be listed."""
 
     def tightest(self, scenario: Scenario) -> str | None:
         """The name of the least bound that is proved and the same for every dataset."""

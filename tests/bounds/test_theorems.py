@@ -24,7 +24,7 @@ def test_bounds_hold_and_are_ordered(seed):
     proved = {name: bound for name, bound in report.bounds.items() if bound.proved}
     # Only a bound whose stated assumption fails may be without a value: a broken one must not slip through.
     proved = {name: b for name, b in proved.items() if case["n"] > 1 or b.figure.reason != "it needs n ≥ 2"}
-    proved = {name: b for name, b in proved.items() if not b.figure.reason.startswith("no engine computes")}
+    proved = {name: b for name, b in proved.items() if "cells of work" not in b.figure.reason}
     for name, bound in proved.items():
         assert bound.value is not None, f"{name}: {bound.figure.reason}"
         assert not bound.refuted, name

@@ -9,10 +9,12 @@ from genbound import Problem
 from genbound.algorithms import ERM, SGD, Constant, Gibbs, Kernel, Online
 from genbound.analysis import Analysis, References, Request
 from genbound.bounds import BUILT_IN
+from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.budgets import Budgets
 from genbound.engines.chain import Chain
 from genbound.engines.choice import chain_for
 from genbound.engines.derived import Derived
+from genbound.engines.supersample import Supersample
 from genbound.results.json import report_tree, strict
 from genbound.settings import Settings
 
@@ -87,8 +89,9 @@ def problem_of(case):
 
 
 def report_by(engines, problem, **settings):
-    """Every built-in bound and identity, from these engines alone."""
-    return _whole_report(problem, Settings(**settings), Chain([*engines, Derived(problem)], Budgets()))
+    """Every built-in bound and identity, from these engines and those that every chain ends with."""
+    helpers = Supersample(Alphabet(problem), Budgets()), Derived(problem)
+    return _whole_report(problem, Settings(**settings), Chain([*engines, *helpers], Budgets()))
 
 
 def report_within(budgets, problem, **settings):

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from genbound.engines.losses.table import LossTable
 from genbound.numerics import TIE, Floats, Integers
 from genbound.numerics.lazy import lazy
 from genbound.numerics.poisson import log_poisson
@@ -26,6 +27,7 @@ class Alphabet:
         self.probabilities: Floats = np.minimum(np.bincount(self.classes, problem.data[problem.support]), 1.0)
         self.size = len(kept)
         self.loss = problem.loss[:, self.outcomes]
+        self.table = LossTable(self.loss, self.probabilities)
         self.gaps_per_count = (problem.population_risks[:, None] - self.loss) / self.n
         self.scale = _common_denominator(self.loss, 2**52 // self.n)
         """The losses are whole multiples of 1/scale, so their totals are exact; None if they are not."""

@@ -25,6 +25,8 @@ class Context:
     alphabet: Alphabet
     budgets: Budgets
     results: dict[Reduction[Any], Any] = field(default_factory=dict)
+    shared: dict[str, Any] = field(default_factory=dict)
+    """What several plans would each make of those results."""
 
     @property
     def is_exact(self) -> bool:

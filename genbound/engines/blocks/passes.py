@@ -16,10 +16,9 @@ from genbound.engines.blocks.marginal import Survey, enclosed_marginal, exact_ma
 from genbound.engines.blocks.plan import Reduction, together
 from genbound.engines.blocks.plans.catalogue import has_plan, plan_for
 from genbound.engines.blocks.sources.source import Source
-from genbound.engines.channels import MAX_PAIR_CELLS, PER_SAMPLE, TOO_MANY_PAIRS
+from genbound.engines.channels import PER_SAMPLE, per_sample_offer
 from genbound.engines.engine import NOT_COMPUTED, Ask, Offer, Progress, Questions
 from genbound.measures.answers import Answers, Refusal
-from genbound.measures.per_sample import INDIVIDUAL_ROOT_JS
 from genbound.measures.questions import Question, SampleLaw, Value
 from genbound.numerics import Floats, Integers
 from genbound.problems.finite import Posterior
@@ -55,10 +54,8 @@ class Passes:
         measure = question.measure if isinstance(question, Value) else None
         if (measure in PER_SAMPLE or question == SampleLaw()) and kind != "exact" and self._is_ordered:
             return Refusal("sampling does not estimate per-sample measures where order matters")
-        pair_cells = alphabet.size**2 / 2 * len(alphabet.loss) * (1 if kind == "exact" else 3)
-        if measure is INDIVIDUAL_ROOT_JS and pair_cells > MAX_PAIR_CELLS:
-            return TOO_MANY_PAIRS
-        return Offer(kind, self._source.work)
+        usual, positions = Offer(kind, self._source.work), alphabet.n if self._is_ordered else 1
+        return per_sample_offer(measure, alphabet.table, positions, usual) if measure else usual
 
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
         context = self._context = self._context or self._survey(progress)

@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from genbound.engines.dense import losses
 from genbound.engines.dense.population import Population, types_of
 from genbound.engines.dense.sigma import rough_sigma
 from genbound.engines.engine import NOT_COMPUTED, Ask, Offer, Progress, Questions
+from genbound.engines.supersample import over_types
 from genbound.measures.answers import Answers, Refusal
 from genbound.measures.questions import Question, Value
 from genbound.numerics import REFUTATION_MARGIN, TIE, Floats
@@ -238,14 +240,61 @@ class Dense:
         roots = np.sqrt((to_middle + to_middle.swapaxes(1, 2)) / 2)
         return self._over_outcomes(roots * self._data[:, :, None])
 
-    def _share_of_range(self, distances: Floats) -> Floats:
-        mean = _flat(self.joint * distances).sum(axis=1)
-        return np.asarray(np.clip(mean / np.where(self.loss_range > 0, self.loss_range, 1), 0, 1))
-
     @cached_property
     def risk_above_least(self) -> Floats:
-        return self._share_of_range(self._risks - self._loss.min(axis=(1, 2), keepdims=True))
+        return np.asarray(np.minimum((self.mass * self.posterior_above_least).sum(axis=1), 1))
 
     @cached_property
     def risk_below_largest(self) -> Floats:
-        return self._share_of_range(self._loss.max(axis=(1, 2), keepdims=True) - self._risks)
+        return 1 - self.risk_above_least
+
+    @cached_property
+    def posterior_loss(self) -> Floats:
+        return np.asarray((self._posterior * self._risks).sum(axis=1))
+
+    @cached_property
+    def empirical_risk(self) -> Floats:
+        return np.asarray((self.mass * self.posterior_loss).sum(axis=1))
+
+    @cached_property
+    def posterior_above_least(self) -> Floats:
+        above = self.posterior_loss - self._loss.min(axis=(1, 2))[:, None]
+        return np.asarray(np.clip(above / np.where(self.loss_range > 0, self.loss_range, 1)[:, None], 0, 1))
+
+    @cached_property
+    def posterior_below_largest(self) -> Floats:
+        return 1 - self.posterior_above_least
+
+    @cached_property
+    def prior_divergence(self) -> Floats:
+        """From the uniform prior, which is that of every problem in a population."""
+        return np.asarray(kl_terms(self._log_posterior, -math.log(self._loss.shape[1])).sum(axis=1))
+
+    def _cgf_radius(self, budgets: Floats) -> Floats:
+        return losses.cgf_radius(self._loss, self._data, np.exp(self._log_marginal[:, :, 0]), budgets)
+
+    @cached_property
+    def cgf_radius(self) -> Floats:
+        return self._cgf_radius(self.mutual / self.population.n)
+
+    @cached_property
+    def individual_cgf_radius(self) -> Floats:
+        return self._cgf_radius(self.individual_mutual)
+
+    @cached_property
+    def conditional_mutual(self) -> Floats:
+        counts = types_of(self.population.n, self._data.shape[1])
+        return over_types(counts, np.moveaxis(self._posterior, 2, 0), self._data)
+
+    @cached_property
+    def evaluated_mutual(self) -> Floats:
+        return losses.pair_information(self._loss, self._data, np.exp(self._log_channel), of_difference=False)
+
+    @cached_property
+    def evaluated_root_mutual(self) -> Floats:
+        return np.sqrt(self.evaluated_mutual)
+
+    @cached_property
+    def difference_root_mutual(self) -> Floats:
+        channel = np.exp(self._log_channel)
+        return np.sqrt(losses.pair_information(self._loss, self._data, channel, of_difference=True))

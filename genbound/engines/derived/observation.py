@@ -3,7 +3,9 @@
 import numpy as np
 
 from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.block import Block, Reference
 from genbound.engines.blocks.datasets import Counted, Ordered
+from genbound.engines.blocks.plans.varying import VARYING
 from genbound.errors import InputError
 from genbound.measures.information import DENSITY, DIVERGENCE
 from genbound.measures.questions import Dataset, DatasetMeasures, LogLaw
@@ -14,13 +16,19 @@ from genbound.results.report import Figure
 
 
 def observe(problem: Problem, dataset: Dataset, marginal: LogLaw) -> DatasetMeasures:
-    """The posterior and the gaps are exact; D and ι are known as well as P_W is."""
+    """D and ι are known as well as P_W is. All else is exact."""
     alphabet = Alphabet(problem, merge=False)
     datasets = Counted(alphabet, np.array(dataset.counts)[problem.support, None])
     if dataset.sequence:
         sequence = np.searchsorted(problem.support, dataset.sequence)[:, None]
         datasets = Ordered(alphabet, lambda: sequence)
-    log, posterior = (part[:, 0] for part in problem.algorithm.posterior(problem, datasets))
+    block = Block(datasets, np.zeros(1), problem.algorithm.posterior(problem, datasets))
+    log, posterior = (part[:, 0] for part in block.posterior)
+    exact = {
+        measure.name: Figure.exact(varying.on_block(block, problem, Reference(marginal.log.value)).item())
+        for measure, varying in VARYING.items()
+        if measure.varies_over == "dataset" and not varying.reads_marginal
+    }
     gaps = datasets.gaps[:, 0]
     gaps = np.where(np.abs(gaps) <= 1e-15 * problem.largest_loss, 0.0, gaps)
     divergence = Span.of(log).distance_to(marginal.log, kl_terms).sum()
@@ -36,7 +44,7 @@ def observe(problem: Problem, dataset: Dataset, marginal: LogLaw) -> DatasetMeas
         posterior=tuple(posterior.tolist()),
         gaps=tuple(gaps.tolist()),
         mean_gap=float(posterior @ gaps),
-        of_dataset={DIVERGENCE.name: Figure.of_span(divergence, marginal.kind).or_null()},
+        of_dataset=exact | {DIVERGENCE.name: Figure.of_span(divergence, marginal.kind).or_null()},
         of_cells=tuple({DENSITY.name: density(w)} for w in range(len(log))),
     )
 

@@ -8,7 +8,8 @@ from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.plan import Plan
 from genbound.engines.blocks.plans import cross, failure, information, maxima, neyman_pearson, risks, tails
 from genbound.engines.blocks.plans.density_law import density_law
-from genbound.engines.blocks.plans.per_sample import per_sample, sample_law
+from genbound.engines.blocks.plans.per_sample import cgf_radius, per_sample, sample_law
+from genbound.engines.blocks.plans.varying import VARYING
 from genbound.engines.channels import PER_SAMPLE
 from genbound.measures import questions as ask
 from genbound.measures.answers import Answers, Refusal
@@ -26,6 +27,7 @@ VALUE_PLANS: dict[str, Callable[..., Plan[Figure | Refusal]]] = {
         information.alpha_mutual,
         information.central_moment,
         information.divergence_moment,
+        cgf_radius,
         cross.lautum,
         maxima.maximal_leakage,
         maxima.max_information,
@@ -42,7 +44,6 @@ VALUE_PLANS |= {measure.name: partial(per_sample, measure=measure) for measure i
 
 _OTHERS = (
     ask.Exceeding,
-    ask.PointwiseBound,
     ask.AgainstGibbs,
     ask.DensityTail,
     ask.SampleLaw,
@@ -51,11 +52,12 @@ _OTHERS = (
 
 
 def has_plan(question: ask.Question[Any]) -> bool:
-    return (
-        question.measure.name in VALUE_PLANS
-        if isinstance(question, ask.Value)
-        else isinstance(question, _OTHERS)
-    )
+    match question:
+        case ask.Value(measure):
+            return measure.name in VALUE_PLANS
+        case ask.PointwiseBound():
+            return all(measure in VARYING for measure in question.reads)
+    return isinstance(question, _OTHERS)
 
 
 def plan_for(context: Context, question: ask.Question[Any], answers: Answers) -> Plan[None]:

@@ -1,42 +1,22 @@
 """How often a bound fails, and the mean of one that depends on the data."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from genbound.engines.blocks.block import Block, Reference
 from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.plan import Plan, together
-from genbound.engines.blocks.plans.maxima import largest_density_span
 from genbound.engines.blocks.plans.tails import gap_cells, mean_gap_cells
+from genbound.engines.blocks.plans.varying import VARYING
 from genbound.engines.blocks.sums import Sum
-from genbound.measures.information import DENSITY, DIVERGENCE
 from genbound.measures.measure import Measure
 from genbound.measures.questions import Exceeding, MeanAndFailure, PointwiseBound, PointwiseFormula
 from genbound.numerics import TIE, Floats
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
+from genbound.problems.finite import Problem
 from genbound.results.report import Figure, Scenario
-
-
-class _Varying(NamedTuple):
-    """How to get a measure that varies with the data."""
-
-    on_block: Callable[[Block, Reference], Floats]
-    ceiling: Callable[[Context], float]
-    """At least its value on every dataset, visited or not."""
-
-
-def _largest_density(context: Context) -> float:
-    return float(largest_density_span(context.marginal).high)
-
-
-_VARYING = {
-    DIVERGENCE: _Varying(Block.divergences, _largest_density),
-    DENSITY: _Varying(Block.densities, _largest_density),
-}
 
 
 @dataclass(frozen=True)
@@ -59,6 +39,7 @@ class _BoundAndExcess(Sum):
     scenario: Scenario
     reads: tuple[Measure, ...]
     bound: PointwiseFormula
+    problem: Problem
     reference: Reference
     tie: float
 
@@ -71,7 +52,7 @@ class _BoundAndExcess(Sum):
 
     def _cells(self, block: Block) -> list[Floats]:
         """Flat arrays of the gaps, their masses and the measures, without the cells that cannot occur."""
-        measures = [_VARYING[measure].on_block(block, self.reference) for measure in self.reads]
+        measures = [VARYING[measure].on_block(block, self.problem, self.reference) for measure in self.reads]
         if self.scenario == "pac-bayes":
             return [np.abs(block.mean_gaps) - self.tie, block.mass, *measures]
         cells = [block.gap_sizes - self.tie, block.joint, *measures]
@@ -103,15 +84,17 @@ def exceeding(context: Context, question: Exceeding) -> Plan[Figure]:
 def pointwise_bound(context: Context, question: PointwiseBound) -> Plan[MeanAndFailure]:
     """An increasing bound lies between its values at the two ends of P_W, on every dataset at once."""
     tie = TIE * context.problem.largest_loss
-    low, high = yield from together(
-        *(
-            context.need(_BoundAndExcess(question.scenario, question.reads, bound, reference, tie))
-            for bound, reference in zip((question.low, question.high), context.marginal.ends, strict=True)
-        )
+    ends = context.marginal.ends
+    if not any(VARYING[measure].reads_marginal for measure in question.reads):
+        ends = context.marginal.reference, context.marginal.reference
+    sums = (
+        _BoundAndExcess(question.scenario, question.reads, bound, context.problem, reference, tie)
+        for bound, reference in zip((question.low, question.high), ends, strict=True)
     )
+    low, high = yield from together(*map(context.need, sums))
     ceiling = np.inf
     if not context.is_exact:
-        largest = {measure.name: np.array([_VARYING[measure].ceiling(context)]) for measure in question.reads}
+        largest = {measure.name: np.array([VARYING[measure].ceiling(context)]) for measure in question.reads}
         ceiling = float(question.high(largest)[0])
     mean = context.figure(_mean_between(context, low[0], high[0], ceiling))
     failure = context.figure(_mean_between(context, high[1], low[1], 1).within(0, 1))

@@ -1,0 +1,100 @@
+"""ψ±(c) for a loss table: see measures/cumulants.py."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from genbound.engines.losses.atoms import Atoms
+from genbound.numerics import Floats, Integers
+from genbound.numerics.legendre import Shape, Tilt, least_ratio
+from genbound.numerics.span import Span
+
+_MOST_TERMS = 20
+_CHUNK = 1 << 16
+# More than the search for the infimum can end above it, which the lower end of an interval must allow for.
+_SEARCH_ERROR = 1e-10
+
+
+class Cumulants:
+    """ψ is a weighted sum of each row's own log E exp(tX), where X = R(w) − ℓ(w,Z).
+
+    While |tX| ≤ 1 that comes from the row's moments, which costs nothing per atom and keeps the digits of a
+    tiny t. Each row is measured in units of its own largest |X|, so that no row's scale touches another's.
+    """
+
+    def __init__(self, atoms: Atoms) -> None:
+        self._atoms = atoms
+        # Measured from the likeliest outcome, so that neither an offset nor a rare outcome costs digits.
+        shifted = atoms.loss[:, atoms.data.argmax()][atoms.rows] - atoms.values
+        self._deviations = shifted - atoms.row_sums(shifted * atoms.masses)[atoms.rows]
+        self._reach = np.maximum(self._deviations[atoms.starts], -self._deviations[atoms.lasts])
+        units = self._deviations / np.where(self._reach > 0, self._reach, 1)[atoms.rows]
+        power = atoms.masses * units
+        self._series = np.zeros((_MOST_TERMS + 1, len(self._reach)))
+        """Row k holds the k-th moments over k!."""
+        for order in range(2, _MOST_TERMS + 1):
+            power *= units
+            self._series[order] = atoms.row_sums(power) / math.factorial(order)
+
+    def radii(self, log_marginal: Span, budgets: Span) -> Span:
+        """ψ+(c) and ψ−(c), a row for each c of `budgets`.
+
+        No row's cumulant generating function is negative, so both grow with every P_W(w) as they do with c.
+        """
+        most = self._radii(np.exp(log_marginal.high), budgets.high)
+        if log_marginal.is_exact and budgets.is_exact:
+            return Span.of(most)
+        least = self._radii(np.exp(log_marginal.low), budgets.low) * (1 - _SEARCH_ERROR)
+        return Span.around(least, most, most)
+
+    def _radii(self, weights: Floats, budgets: Floats) -> Floats:
+        atoms, rows = self._atoms, np.flatnonzero((weights > 0) & (self._reach > 0))
+        variance = 2 * (self._series[2] * self._reach**2) @ weights
+        sides = []
+        for sign, tops in ((1, atoms.starts[rows]), (-1, atoms.lasts[rows])):
+            limit = np.maximum(sign * self._deviations[tops], 0) @ weights[rows]
+            shape = Shape(variance, limit, -np.log(atoms.masses[tops]) @ weights[rows])
+            sides.append(least_ratio(budgets, shape, partial(self._mixture, sign, rows, weights[rows])))
+        return np.column_stack(sides)
+
+    def _mixture(self, sign: int, rows: Integers, weights: Floats, t: Floats, _: Integers) -> Tilt:
+        parts = np.array_split(sign * t, min(len(t), 1 + len(t) * len(rows) // _CHUNK))
+        return Tilt(*np.concatenate([self._of_rows(part, rows) @ weights for part in parts], axis=1))
+
+    def _of_rows(self, t: Floats, rows: Integers) -> Floats:
+        """The three parts of a Tilt, for each t and row."""
+        scaled = t[:, None] * self._reach[rows]
+        tilts = np.array(self._by_series(np.clip(scaled, -1, 1), rows))
+        is_far = np.abs(scaled) > 1
+        far, far_rows = np.flatnonzero(is_far.any(axis=1)), np.flatnonzero(is_far.any(axis=0))
+        step = max(1, _CHUNK // len(self._deviations))
+        for first in range(0, len(far), step):
+            at = far[first : first + step, None]
+            summed = self._by_atoms(t[at], rows[far_rows])
+            tilts[:, at, far_rows] = np.where(is_far[at, far_rows], summed, tilts[:, at, far_rows])
+        return tilts
+
+    def _by_series(self, scaled: Floats, rows: Integers) -> Tilt:
+        """No later moment exceeds the second, so the terms that are dropped are below 1e-16 of the first."""
+        largest, terms = float(np.abs(scaled).max()), 2
+        while terms < _MOST_TERMS and largest ** (terms - 1) > 1e-16 * math.factorial(terms - 1):
+            terms += 1
+        means = np.zeros((3, *scaled.shape))
+        for k in range(terms, 1, -1):
+            means *= scaled
+            means += np.multiply.outer([1, k, k * (k - 1)], self._series[k, rows])[:, None]
+        return Tilt.of_means(*means * scaled**2)
+
+    def _by_atoms(self, t: Floats, rows: Integers) -> Tilt:
+        """`t` is a column, all of one sign."""
+        atoms = self._atoms
+        chosen = np.flatnonzero(np.bincount(rows, minlength=len(self._reach))[atoms.rows])
+        owners, masses = atoms.rows[chosen], atoms.masses[chosen]
+        tops = (atoms.starts if t[0, 0] > 0 else atoms.lasts)[owners]
+        starts = np.searchsorted(owners, rows)
+        return Tilt.of_exponents(
+            t * self._deviations[chosen],
+            t * (atoms.values[tops] - atoms.values[chosen]),
+            lambda terms: np.add.reduceat(terms * masses, starts, axis=1),
+        )
