@@ -1,7 +1,8 @@
 """An algorithm written in Python."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import get_args
 
 import numpy as np
@@ -25,9 +26,16 @@ class Batch:
     plausible wrong answer.
     """
 
-    def __init__(self, problem: Problem, datasets: Datasets, depends_on: Dependence) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        datasets: Datasets,
+        depends_on: Dependence,
+        parameters: Mapping[str, float] | None = None,
+    ) -> None:
         self.n = problem.n
         self.loss = problem.loss
+        self.parameters: Mapping[str, float] = MappingProxyType(parameters or {})
         self._datasets, self._depends_on = datasets, depends_on
 
     def __len__(self) -> int:
@@ -60,13 +68,22 @@ class Batch:
 
 
 class Function(Algorithm):
-    """`function(batch)` gives a row of probabilities over the hypotheses for each dataset of a Batch."""
+    """`function(batch)` gives a row of probabilities over the hypotheses for each dataset of a Batch.
 
-    def __init__(self, function: Callable[[Batch], ArrayLike], depends_on: Dependence = "order") -> None:
+    It finds `parameters` as `batch.parameters`.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Batch], ArrayLike],
+        depends_on: Dependence = "order",
+        parameters: Mapping[str, float] | None = None,
+    ) -> None:
         if depends_on not in get_args(Dependence):
             cure = "Give order, counts or risks."
             raise InputError(f"it cannot depend on {depends_on!r}", cure, "algorithm.depends_on")
         self.function, self.depends_on = function, depends_on
+        self.parameters = dict(parameters or {})
 
     def describe(self) -> str:
         return f"Python {getattr(self.function, '__name__', 'function')}"
@@ -78,7 +95,7 @@ class Function(Algorithm):
         return 3 * len(problem.loss) + (problem.n if self.depends_on == "order" else 0)
 
     def posterior(self, problem: Problem, datasets: Datasets) -> Posterior:
-        batch = Batch(problem, datasets, self.depends_on)
+        batch = Batch(problem, datasets, self.depends_on, self.parameters)
         probability = self._checked(batch)
         # Exact figures take several passes over the same datasets, which a function that draws would spoil.
         if not np.allclose(probability, self._checked(batch), rtol=1e-9, atol=0):

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from genbound.errors import InputError, nearest, suggestion
+from genbound.numerics.divergence import kl_inverse
 
 Number = Fraction | float
 
@@ -72,6 +73,17 @@ FUNCTIONS = {
     "min": Operation(2, np.minimum, min),
     "max": Operation(2, np.maximum, max),
 }
+
+
+def _kl_inverse(q: ArrayLike, budget: ArrayLike) -> NDArray[np.float64]:
+    """NaN where q is no probability, or the budget is negative, by more than rounding."""
+    is_defined = (np.abs(np.subtract(q, 0.5)) <= 0.5 + EQUAL_WITHIN) & np.greater_equal(budget, -EQUAL_WITHIN)
+    with np.errstate(all="ignore"):
+        return np.where(is_defined, kl_inverse(q, budget), np.nan)
+
+
+PAIR_FUNCTIONS = {"kl_inverse": Operation(2, _kl_inverse)}
+"""These take exactly two arguments. Their names are not reserved: only a call means the function."""
 OPERATIONS = {
     "+": Operation(2, np.add, operator.add),
     "-": Operation(2, np.subtract, operator.sub),
@@ -81,6 +93,7 @@ OPERATIONS = {
     "negate": Operation(1, np.negative, operator.neg),
     **COMPARISONS,
     **FUNCTIONS,
+    **PAIR_FUNCTIONS,
 }
 
 

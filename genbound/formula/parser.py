@@ -12,7 +12,15 @@ from functools import lru_cache
 from typing import NoReturn
 
 from genbound.errors import InputError, suggestion
-from genbound.formula.evaluation import COMPARISONS, FUNCTIONS, Apply, Formula, Step, shortened
+from genbound.formula.evaluation import (
+    COMPARISONS,
+    FUNCTIONS,
+    PAIR_FUNCTIONS,
+    Apply,
+    Formula,
+    Step,
+    shortened,
+)
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 32
@@ -106,6 +114,8 @@ class _Parser:
             self.steps.append(constant)
         elif not token.isidentifier():
             self.refuse_next(wants_operand=True)
+        elif self.tokens[-2] == "(" and token in PAIR_FUNCTIONS:
+            self.call_on_pair(self.tokens.pop())
         elif self.tokens[-2] == "(" or token in FUNCTIONS:
             self.call(self.tokens.pop())
         else:
@@ -113,7 +123,8 @@ class _Parser:
 
     def call(self, name: str) -> None:
         if name not in FUNCTIONS:
-            nearest = "The natural logarithm is log." if name == "ln" else suggestion(name, FUNCTIONS)
+            known = [*FUNCTIONS, *PAIR_FUNCTIONS]
+            nearest = "The natural logarithm is log." if name == "ln" else suggestion(name, known)
             self.refuse(f"calls {shortened(name)}, which is not a function", f"{nearest} A product needs *.")
         if not self.take(("(",)):
             self.refuse(f"has {name} without parentheses", f"Write {name}(…).")
@@ -128,6 +139,15 @@ class _Parser:
             self.comparison()
             self.steps.append(Apply(name))
         self.expect(")")
+
+    def call_on_pair(self, name: str) -> None:
+        self.expect("(")
+        for end, wrong in (",)", "),"):
+            self.comparison()
+            if self.tokens[-1] == wrong:
+                self.refuse(f"does not give {name} two arguments", f"Write {name}(q, c).")
+            self.expect(end)
+        self.steps.append(Apply(name))
 
     def literal(self, token: str) -> Fraction:
         digits = token.rstrip("%").strip()

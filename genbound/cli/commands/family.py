@@ -49,7 +49,10 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
 
         def request(job: "Job") -> Request:
             observed = None if dataset is None else read_dataset(dataset, job.resolved.problem)
-            return Request(bounds, dataset=observed, density_law=draws_law)
+            taken = {own.name for own in job.resolved.bounds}
+            # A name that the spec gives to a bound of its own must not show another's value.
+            shown = [bound for bound in bounds if bound.name not in taken]
+            return Request(shown, dataset=observed, density_law=draws_law)
 
         def sheets(report: "Report") -> list["Sheet"]:
             observed = observation_sheets(report.dataset) if report.dataset else []

@@ -11,7 +11,9 @@ from genbound.cli.options import OutputFlags
 _COLUMNS = ("name", "family", "scenario", "formula", "assumptions", "source", "proved", "data_dependent")
 _NOTATION = (
     "r(c) = sqrt(2σ²c/n). I is the mutual information, ι its density, D(S) = KL(P(W|S) ‖ P_W), M_m the "
-    "density's m-th central moment, 𝓛 the maximal leakage and Δ the range of the loss."
+    "density's m-th central moment, 𝓛 the maximal leakage and Δ the range of the loss. ψ± inverts the loss's "
+    "cumulant generating function, and π is bound_prior. In a supersample, U_i picks from pair i, Λ_i is "
+    "that pair's two losses, ΔΛ_i their difference, and CMI = I(W;U | the pairs)."
 )
 
 

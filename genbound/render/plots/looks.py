@@ -42,7 +42,7 @@ def looks_of(bounds: dict[str, BoundResult]) -> dict[str, Look]:
 
 
 def label_of(name: str, bound: BoundResult) -> str:
-    return marked(shortened(name), bound)
+    return marked(shortened(bound.label or name), bound)
 
 
 def bound_notes(bounds: Iterable[BoundResult]) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 
-from genbound.bounds import BUILT_IN
+from genbound.bounds.names import RESERVED
 from genbound.measures import MEASURES
 from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.formats.text import number
@@ -20,14 +20,14 @@ _MEANINGS: dict[Scenario, str] = {
 }
 
 
-def is_headline(name: str, tightest: Collection[str | None]) -> bool:
-    """Whether a table shows the bound without --all."""
-    return name in HEADLINE_BOUNDS or name in tightest or name not in BUILT_IN
+def is_headline(name: str, bound: BoundResult, tightest: Collection[str | None]) -> bool:
+    """Whether a table shows the bound without --all. The first release's sweep files lack `built_in`."""
+    return name in HEADLINE_BOUNDS or name in tightest or not (bound.built_in or name in RESERVED)
 
 
 def headline_names(report: Report) -> set[str]:
     tightest = {report.tightest(scenario) for scenario in SCENARIOS}
-    return {name for name in report.bounds if is_headline(name, tightest)}
+    return {name for name, bound in report.bounds.items() if is_headline(name, bound, tightest)}
 
 
 def ranked(report: Report, scenario: Scenario) -> list[str]:
@@ -60,7 +60,10 @@ def comparison_sheet(report: Report, shown: Collection[str]) -> Sheet:
         tightest = report.tightest(scenario)
         rows += [_row(name, report.bounds[name], truth, name == tightest, report.sigma) for name in names]
         notes.append(_MEANINGS[scenario].format(share=share))
-        figures += [(label, truth), *((name, report.bounds[name].figure) for name in names)]
+        figures += [
+            (label, truth),
+            *((report.bounds[name].label or name, report.bounds[name].figure) for name in names),
+        ]
     bounds = [report.bounds[name] for name in shown]
     if any(bound.scenario != "average" for bound in bounds):
         notes.append("Fails with: the probability that the gap exceeds the bound; at most δ if true.")
@@ -79,7 +82,7 @@ def more_bounds(hidden: int) -> list[str]:
 
 
 def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale: float) -> Row:
-    label = f"  {name}{' *' if bound.data_dependent else ''}"
+    label = f"  {bound.label or name}{' *' if bound.data_dependent else ''}"
     marks = {
         "tightest": is_tightest,
         "REFUTED": bound.refuted,

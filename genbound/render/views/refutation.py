@@ -94,7 +94,8 @@ def _sheets(refutation: Refutation, file: str | None) -> Iterator[Sheet]:
     if refutation.refuted:
         yield Sheet(f"{name} is false", notes=[f"An exact analysis confirms this counterexample ({effort})."])
     else:
-        summary = f"This is no proof: only small problems were tried ({effort}). The closest call:"
+        kind = f" under {refutation.claim.fixed.algorithm}" if refutation.claim.fixed.algorithm else ""
+        summary = f"This is no proof: only small problems{kind} were tried ({effort}). The closest call:"
         yield Sheet(f"No counterexample to {name} was found", notes=[summary])
     yield _problem_sheet(refutation)
     notes, hints = [], []

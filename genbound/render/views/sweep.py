@@ -33,7 +33,7 @@ class Results:
         reports = self.reports.values()
         found = {name: bound for report in reports for name, bound in report.bounds.items()}
         best = set(map(self._most_often_tightest, SCENARIOS))
-        shown = [name for name in found if self.show_all or is_headline(name, best)]
+        shown = [name for name in found if self.show_all or is_headline(name, found[name], best)]
         chosen = {
             scenario: {name: b for name, b in found.items() if b.scenario == scenario and name in shown}
             for scenario in SCENARIOS
@@ -89,7 +89,10 @@ def sweep_sheets(results: Results) -> Iterator[Sheet]:
     for scenario, bounds in shown.items():
         truths = [truth_of(report, scenario) for report in reports]
         columns = [
-            [marked(name, kind), *(_bound_cell(report.bounds[name], report.sigma) for report in reports)]
+            [
+                marked(kind.label or name, kind),
+                *(_bound_cell(report.bounds[name], report.sigma) for report in reports),
+            ]
             for name, kind in bounds.items()
         ]
         cells = [cell(truth, scale=report.sigma) for truth, report in zip(truths, reports, strict=True)]

@@ -167,7 +167,9 @@ def _sgd(form: model.SGDForm, context: AlgorithmContext) -> SGD:
 
 def _python(form: model.PythonForm, context: AlgorithmContext) -> Function:
     function = load_function(form["callable"], context.attachments, allow_code=context.allow_code)
-    return Function(function, form.get("depends_on", "order"))
+    names = [name for name in context.scope if name != "n"]
+    values = each(lambda name: float(context.scope[name]), names)
+    return Function(function, form.get("depends_on", "order"), dict(zip(names, values, strict=True)))
 
 
 _BUILDERS: dict[str, Callable[[Any, AlgorithmContext], Algorithm]] = {

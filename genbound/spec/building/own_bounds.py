@@ -6,10 +6,12 @@ from typing import cast
 
 import numpy as np
 
-from genbound.bounds import BUILT_IN, Bound, Measures
+from genbound.bounds import Bound, Measures
+from genbound.bounds.bound import CONSTANTS
+from genbound.bounds.names import RESERVED
 from genbound.errors import InputError
 from genbound.formula import Formula, Number
-from genbound.measures import EXACT, INFORMATION
+from genbound.measures import READABLE
 from genbound.numerics import Floats
 from genbound.results.report import SCENARIOS, Scenario
 from genbound.spec.building.scope import Scope
@@ -17,7 +19,13 @@ from genbound.spec.faults import at_key
 from genbound.spec.schema.spelling import spelt
 
 _GREEK = {"σ": "sigma", "δ": "delta", "α": "alpha"}
-_VARIABLES = ("n", "sigma", "delta", "m", "alpha", *INFORMATION, *_GREEK)
+_VARIABLES = (*CONSTANTS, *READABLE, *_GREEK)
+_NEVER_PARAMETERS = {
+    *("sigma", "delta", "m", "alpha", *_GREEK),
+    *("mutual", "lautum", "individual_mutual", "alpha_mutual"),
+    *("maximal_leakage", "max_information", "central_moment"),
+}
+"""The variables of the first release. Any later one gives way to a parameter of its name."""
 
 
 @dataclass(frozen=True)
@@ -35,23 +43,23 @@ class _BoundFormula:
 
 
 def formula_bound(name: str, scenario: str, text: str, *, increasing: bool = False) -> Bound:
-    """An unproved bound, from a formula in n, sigma, delta, m, alpha and the information measures."""
+    """An unproved bound, from a formula in the problem's constants and the measures."""
     return bound_in_scope(name, scenario, text, increasing, Scope({}))
 
 
 def bound_in_scope(name: str, scenario: str, text: str, increasing: bool, scope: Scope) -> Bound:
-    if name in BUILT_IN or name in EXACT:
+    if name in RESERVED:
         raise InputError("a built-in figure has this name", "Give your bound another.", f"bounds.{name}")
-    # The n comes from the measures even in a spec, so that the bound also fits problems of other sizes.
-    own = [variable for variable in _VARIABLES if variable != "n" or "n" not in scope]
+    own = [variable for variable in _VARIABLES if variable in _NEVER_PARAMETERS or variable not in scope]
     with at_key(f"bounds.{name}.formula"):
         formula, constants = scope.formula(text, own)
-    attributes = {used: _GREEK.get(used, used) for used in formula.names if used in _VARIABLES}
+    # The n comes from the measures even in a spec, so that the bound also fits problems of other sizes.
+    attributes = {used: _GREEK.get(used, used) for used in formula.names if used in own or used == "n"}
     return Bound(
         name=name,
         scenario=cast(Scenario, spelt(scenario, SCENARIOS)),
         formula=_BoundFormula(formula, constants, attributes),
-        needs=tuple(used for used in formula.names if used in INFORMATION),
+        needs=tuple(used for used in attributes if used in READABLE),
         statement=text,
         increasing=increasing,
     )

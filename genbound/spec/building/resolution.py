@@ -78,6 +78,11 @@ class Resolution:
             self.scope, self.outcomes, self.hypotheses, self.attachments, self.allow_code
         )
         algorithm = attempt(lambda: build_algorithm(needed(self.spec.get("algorithm")), context))
+        prior = attempt(
+            lambda: (
+                context.law(self.spec["bound_prior"], "bound_prior") if "bound_prior" in self.spec else None
+            )
+        )
         limits, bounds = attempt(self._limits), attempt(self._own_bounds)
         # Last, since checking a parameter reads it.
         unread = tuple(self.scope.unread())
@@ -93,6 +98,7 @@ class Resolution:
                 sigma="auto" if sigma is None else sigma,
                 outcomes=needed(self.outcomes).names,
                 hypotheses=needed(self.hypotheses).names,
+                bound_prior=prior,
             )
 
         # The σ and the table are judged even where the algorithm or n has a fault.
@@ -215,6 +221,10 @@ class Resolution:
         def build(name: str) -> Bound:
             form = forms[name]
             increasing = form.get("increasing") == "true"
-            return bound_in_scope(name, form["scenario"], form["formula"], increasing, self.scope)
+            bound = bound_in_scope(name, form["scenario"], form["formula"], increasing, self.scope)
+            if len(label := " ".join(form.get("label", "").split())) > MAX_NAME_LENGTH:
+                message = f"it is longer than {MAX_NAME_LENGTH} characters"
+                raise InputError(message, "Shorten it.", f"bounds.{name}.label")
+            return replace(bound, label=label, source=form.get("source", ""))
 
         return tuple(each(build, forms))

@@ -218,10 +218,10 @@ AlgorithmForm = Annotated[
 
 class OwnBound(_Closed, total=False):
     scenario: Required[Scenario]
-    formula: Required[
-        Annotated[NumberText, _about("In n, sigma, delta, m, alpha and the information measures.")]
-    ]
+    formula: Required[Annotated[NumberText, _about("In n, sigma, delta, the parameters and the measures.")]]
     increasing: Annotated[Switch, _about("Whether it never falls as a measure grows.")]
+    label: Annotated[Name, _about("What tables and plots show in place of its name.")]
+    source: Annotated[Name, _about("Where it comes from, for genbound bounds.")]
 
 
 class SpecForm(_Closed, total=False):
@@ -243,6 +243,9 @@ class SpecForm(_Closed, total=False):
     loss: Annotated[LossForm, _about("A row per hypothesis and a column per outcome.")]
     problem: Annotated[FamilyForm, _about("A ready-made problem, in place of data and loss.")]
     algorithm: Required[Annotated[AlgorithmForm, _about("How a hypothesis is chosen from the dataset.")]]
+    bound_prior: Annotated[
+        LawForm, _about("The prior of pac-bayes-kl and mcallester; by default the Gibbs prior, or uniform.")
+    ]
     check: Annotated[dict[str, NumberText], _about("Limits for genbound check, by the name of a figure.")]
     bounds: Annotated[dict[str, OwnBound], _about("Bounds of your own, by name.")]
 

@@ -13,6 +13,8 @@ from genbound.spec.reading.tree import Keyed, KeyPath, Listed, Tree, first_step,
 from genbound.spec.schema import model
 from genbound.spec.schema.spelling import keys_of, known_keys, respelt_tree, spelt, spelt_word, takes_default
 
+_LATER_KEYS = ("bound_prior",)
+"""Keys that the first release did not have. A bare name means a parameter before it means one of these."""
 _RIVALS = {"temperature": "inverse_temperature", "inverse_temperature": "temperature"}
 
 
@@ -62,7 +64,7 @@ def _section(tree: Keyed, name: str) -> Keyed:
 def _in_full(key: str, tree: Keyed) -> str:
     """A bare name stands for a key of the spec, else a parameter, else a key of the algorithm or problem."""
     sections, parameters = keys_of(model.SpecForm), _section(tree, "parameters")
-    if "." in key or key in sections:
+    if "." in key or (key in sections and not (key in _LATER_KEYS and key in parameters)):
         return key
     if key in parameters:
         return f"parameters.{key}"

@@ -28,7 +28,7 @@ WORDS: dict[str, tuple[str, ...]] = {
     "hypotheses": ("columns", "rows"),
     "scenario": SCENARIOS,
     **dict.fromkeys(("increasing", "header"), ("true", "false")),
-    **dict.fromkeys(("data", "prior", "distribution", "start", "posterior"), ("uniform",)),
+    **dict.fromkeys(("data", "prior", "bound_prior", "distribution", "start", "posterior"), ("uniform",)),
 }
 
 
