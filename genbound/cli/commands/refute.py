@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from genbound.cli.messages import note, progress_bar, warn_of_large_delta
+from genbound.cli.messages import note, progress_bar, tell, warn_of_large_delta
 from genbound.cli.options import OutputFlags, number_option, text_option
 from genbound.errors import InputError
 
@@ -22,12 +22,15 @@ def refute(
         str | None, Argument(metavar="[NAME]", help="A built-in bound, a plugin's, or one of --spec.")
     ] = None,
     formula: Annotated[
-        str | None, text_option("--formula", "TEXT", "A bound in n, sigma, delta and information measures.")
+        str | None, text_option("--formula", "TEXT", "A bound, as under bounds in a spec.")
     ] = None,
     scenario: Annotated[
         str | None, text_option("--scenario", "NAME", "What it bounds: average, pac-bayes or single-draw.")
     ] = None,
     spec: Annotated[str | None, text_option("--spec", "FILE", "A spec with NAME under bounds.")] = None,
+    algorithm: Annotated[
+        str | None, text_option("--algorithm", "KIND", "Search only constant, erm, gibbs or kernel.")
+    ] = None,
     n: Annotated[
         int | None, number_option("--n", "N", "Fix the sample size; else it is searched.", whole=True)
     ] = None,
@@ -59,11 +62,12 @@ def refute(
     from genbound.render.views.refutation import write_refutation
     from genbound.studies import refute as study
 
-    fixed = study.Fixed(n=n, delta=delta, m=m, alpha=alpha)
+    fixed = study.Fixed(n=n, delta=delta, m=m, alpha=alpha, algorithm=algorithm and algorithm.strip().lower())
     destination = study.Destination(path, force)
     # What a plugin prints must stay out of the results.
     with redirect_stdout(sys.stderr):
         claim = _claim(name, formula, scenario, spec, fixed)
+        tell((), claim.warnings)
         warn_of_large_delta(fixed.delta or 0)
         with progress_bar(claim.name) as progress:
             refutation = study.refute(claim, budget=budget, seed=seed, progress=progress)

@@ -1,6 +1,6 @@
 """What is on trial: a bound, the settings that are held fixed, and what a spec must carry to state it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,8 +10,9 @@ import yaml
 
 from genbound.bounds import Bound
 from genbound.bounds.registry import Registry
+from genbound.engines.dense.population import KINDS
 from genbound.errors import InputError
-from genbound.formula import parse_formula
+from genbound.formula import parse_formula, shortened
 from genbound.settings import Settings
 from genbound.spec import Resolved, formula_bound, parse
 from genbound.spec.reading.document import read_document
@@ -32,11 +33,18 @@ class Fixed:
     delta: float | None = None
     m: float | None = None
     alpha: float | None = None
+    algorithm: str | None = None
+    """The one kind that is searched."""
 
     def __post_init__(self) -> None:
         if self.n is not None and not 1 <= self.n <= LARGEST_N:
             cure = f"Give a whole number from 1 to {LARGEST_N}: the search enumerates every dataset's counts."
             raise InputError(f"{self.n} is out of range", cure, "--n")
+        if self.algorithm not in (None, *KINDS):
+            cure = f"Give one of {', '.join(KINDS)}."
+            raise InputError(
+                f"{shortened(str(self.algorithm))} is not a kind that is searched", cure, "--algorithm"
+            )
         Settings(Settings.delta if self.delta is None else self.delta, self.m, self.alpha)
 
 
@@ -48,6 +56,7 @@ class Claim:
     """The keys of a spec that state the bound: m, alpha, the rule for σ, and the user's own formula."""
     at: Mapping[int, tuple[Bound, Settings]] = field(repr=False)
     """By sample size, since a spec's parameters, m and alpha may be formulas in n."""
+    warnings: tuple[str, ...] = ()
 
     @property
     def bound(self) -> Bound:
@@ -103,17 +112,53 @@ def spec_claim(path: str, name: str | None, fixed: Fixed) -> Claim:
     # A number for σ belongs to the spec's own problem, but the rule is part of what the bound says.
     if tree.get("sigma") == "range":
         sections["sigma"] = "range"
+    warnings: tuple[str, ...] = ()
     if name in own:
         sections["bounds"] = {name: own[name]}
         formulas.append(own[name].get("formula") if isinstance(own[name], dict) else None)
+        warnings = _ignored_links(name, formulas[-1], tree)
     else:
         Registry().named([name], "NAME", also=list(own))
     if parameters := _parameters_behind(formulas, tree.get("parameters")):
         sections = {"parameters": parameters} | sections
     try:
-        return _claim(name, fixed, sections)
+        return replace(_claim(name, fixed, sections), warnings=warnings)
     except InputError as error:
         raise spec.locate(InputError.of(replace(f, file="", line=None) for f in error.faults)) from None
+
+
+def _ignored_links(name: str, formula: object, tree: Mapping[str, Any]) -> tuple[str, ...]:
+    """A parameter that sets the spec's algorithm is a mere number to the search, which tries others."""
+    parameters, algorithm = tree.get("parameters"), tree.get("algorithm")
+    kind = algorithm.get("kind") if isinstance(algorithm, dict) else None
+    shared = list(_parameters_behind([formula], parameters))
+    # A Python function is handed every parameter.
+    if kind != "python":
+        of_algorithm = _parameters_behind(list(dict.fromkeys(_texts(algorithm))), parameters)
+        shared = [parameter for parameter in shared if parameter in of_algorithm]
+    if not shared:
+        return ()
+    if kind != "gibbs":
+        cure = "State the bound in measures alone, or test it on this algorithm with genbound sweep."
+    elif "temperature" in (parameters or ()):
+        cure = (
+            "Rename the parameter temperature, so that in the formula that name means the algorithm's own, "
+            "and pass --algorithm gibbs."
+        )
+    else:
+        cure = "Write temperature in the formula for the algorithm's own, and pass --algorithm gibbs."
+    return (
+        f"{name} shares {', '.join(shared)} with the spec's algorithm, but the search ignores that link: it "
+        f"keeps the number and tries other algorithms, so it may break a bound that is true of yours. {cure}",
+    )
+
+
+def _texts(tree: object) -> Iterator[str]:
+    if isinstance(tree, str):
+        yield tree
+    elif isinstance(tree, dict | list):
+        for item in tree.values() if isinstance(tree, dict) else tree:
+            yield from _texts(item)
 
 
 def _plain(tree: object) -> Any:

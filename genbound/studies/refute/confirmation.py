@@ -22,7 +22,7 @@ class Confirmation:
         self.text, self.problem = text, resolved.problem
         self._bound = resolved.bounds[0] if claim.is_formula else claim.bound
         self._analysis = Analysis(resolved.problem, replace(resolved.settings, workers=1))
-        self.report = self._analysis.report(Request([self._bound]))
+        self.report = self._analysis.report(Request([self._bound], by_name=True))
         self.result = self.report.bounds[claim.name]
         self.truth = self.report.exact[TRUTHS[self._bound.scenario].name].size()
 
@@ -50,4 +50,4 @@ class Confirmation:
 
     def _fails_times(self, factor: float) -> bool:
         scaled = replace(self._bound, formula=lambda a: np.multiply(factor, self._bound.formula(a)))
-        return self._analysis.report(Request([scaled])).bounds[scaled.name].refuted
+        return self._analysis.report(Request([scaled], by_name=True)).bounds[scaled.name].refuted

@@ -10,6 +10,8 @@ from typing import Literal
 import numpy as np
 
 from genbound.engines.dense.population import KINDS, Kind, Population, types_of
+from genbound.engines.supersample import supersample_digits
+from genbound.errors import InputError
 from genbound.numerics import Floats, Integers
 from genbound.studies.refute.claim import Claim
 
@@ -21,6 +23,9 @@ _ALIKE = (2, 3, 4, 5, 6, 8, 12, 16, 32)
 _MOST_CELLS = 1200
 _MOST_KERNEL_ROWS = 40
 _MOST_GENES = 48
+_MOST_SUPERSAMPLE_CELLS = 2400
+_LARGEST_SUPERSAMPLED_N = 100
+_OF_PAIRS = {"individual_root_js", "evaluated_mutual", "evaluated_root_mutual", "difference_root_mutual"}
 
 
 def _numbered(keys: Iterable[Hashable]) -> Integers:
@@ -143,17 +148,34 @@ def _shapes(n: int, delta: float | None) -> Iterator[Layout]:
 
 def layouts_for(claim: Claim) -> list[Layout]:
     """Those worth trying on the claim and cheap enough to, smallest first."""
-    compares_pairs = "individual_root_js" in claim.bound.needs
+    needs, fixed = set(claim.bound.needs), claim.fixed
 
     def fits(layout: Layout) -> bool:
+        if fixed.algorithm not in (None, layout.kind):
+            return False
         if layout.kind == "constant" and claim.bound.scenario == "average":
             return False
-        if compares_pairs and layout.hypotheses * layout.outcomes**2 > _MOST_CELLS:
+        if needs & _OF_PAIRS and layout.hypotheses * layout.outcomes**2 > _MOST_CELLS:
             return False
+        # At a large n that the user fixed, the least shapes are kept though they cost more.
+        is_least = layout.outcomes == layout.hypotheses == 2
+        if "conditional_mutual" in needs:
+            digits = supersample_digits(layout.n, layout.outcomes) + math.log10(layout.hypotheses)
+            is_kept = is_least and fixed.n is not None and fixed.n <= _LARGEST_SUPERSAMPLED_N
+            if digits > math.log10(_MOST_SUPERSAMPLE_CELLS) and not is_kept:
+                return False
         if layout.kind == "kernel":
             return layout.types <= _MOST_KERNEL_ROWS and layout.genes <= _MOST_GENES
-        # At a large n that the user fixed, the least shapes are kept whatever they cost.
-        return layout.cells <= _MOST_CELLS or layout.outcomes == layout.hypotheses == 2
+        return layout.cells <= _MOST_CELLS or is_least
 
-    shapes = (layout for n in claim.at for layout in _shapes(n, claim.fixed.delta))
-    return sorted(filter(fits, shapes), key=lambda layout: (layout.cells, KINDS.index(layout.kind)))
+    shapes = (layout for n in claim.at for layout in _shapes(n, fixed.delta))
+    if layouts := sorted(filter(fits, shapes), key=lambda layout: (layout.cells, KINDS.index(layout.kind))):
+        return layouts
+    if fixed.algorithm == "constant" and claim.bound.scenario == "average":
+        cure = "Search another kind, or leave it out."
+        raise InputError("a constant algorithm has no error on average to bound", cure, "--algorithm")
+    if fixed.algorithm == "kernel":
+        cure = f"A kernel is searched up to {_MOST_KERNEL_ROWS} rows: use a smaller n, or leave it out."
+    else:
+        cure = f"The full CMI is searched up to n = {_LARGEST_SUPERSAMPLED_N}."
+    raise InputError(f"no problem is small enough to search at n = {min(claim.at)}", cure, "--n")

@@ -77,6 +77,8 @@ class Scorer:
         population = dense.population
         shared = {"n": population.n, "hypothesis_count": population.loss.shape[1], **orders}
         own = {"delta": population.delta, "sigma": dense.sigma, "loss_range": dense.loss_range}
+        if population.kind == "gibbs":
+            own["temperature"] = population.setting[:, 0]
         own |= {name: dense.values(Value.at(MEASURES[name], delta=np.nan, **orders)) for name in bound.needs}
         # A plugin's formula may be written for floats alone, and be wrong on arrays without failing.
         if self._claim.is_formula or bound in BUILT_IN.values():
@@ -100,7 +102,7 @@ def _ratio_by_analysis(bound: Bound, candidate: Candidate, settings: Settings) -
     For a data-dependent one, it is the failure probability over δ, which also passes 1 where the bound fails.
     """
     analysis = Analysis(candidate.problem(), replace(settings, delta=candidate.delta, workers=1))
-    report = analysis.report(Request([bound]))
+    report = analysis.report(Request([bound], by_name=True))
     result, truth = report.bounds[bound.name], report.exact[TRUTHS[bound.scenario].name].size()
     if result.value is None or result.value == np.inf:
         return np.nan

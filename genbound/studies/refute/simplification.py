@@ -31,7 +31,9 @@ def simplified(start: Candidate, claim: Claim, will_do: Callable[[Candidate], bo
         return chosen is not None
 
     def tidy() -> None:
-        moves: list[Moves] = [_plainer_algorithms, _smaller_tables, partial(_smaller_samples, claim=claim)]
+        moves: list[Moves] = [_smaller_tables, partial(_smaller_samples, claim=claim)]
+        if claim.fixed.algorithm is None:
+            moves.insert(0, _plainer_algorithms)
         while any(take(move(trail[-1])) for move in moves):
             pass
         take(_snapped(trail[-1]))
