@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from genbound.analysis.laws import Laws
     from genbound.api import analyze
     from genbound.bounds import Bound, Measures, NotApplicable
     from genbound.certificates import certify
@@ -22,6 +23,7 @@ __all__ = [
     "Bound",
     "Figure",
     "InputError",
+    "Laws",
     "Measures",
     "NotApplicable",
     "Problem",
@@ -35,6 +37,7 @@ _HOMES = {
     "Bound": "bounds",
     "Figure": "results.report",
     "InputError": "errors",
+    "Laws": "analysis.laws",
     "Measures": "bounds",
     "NotApplicable": "bounds",
     "Problem": "problems.finite",

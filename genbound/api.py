@@ -63,4 +63,5 @@ def analyze(
     for reason in registry.failures.values():
         warnings.warn(reason, stacklevel=2)
     references = References(beta, reference, reference_temperature, reference_prior) if identities else None
-    return Analysis(subject, settings).report(Request.whole(chosen, references, by_name=bounds is not None))
+    request = Request.whole(chosen, references, by_name=bounds is not None)
+    return Analysis(subject, settings).report(replace(request, marginal=True))

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from genbound.bounds import BUILT_IN
-from genbound.measures import READABLE
+from genbound.bounds.bound import CONSTANTS
+from genbound.measures import MEASURES, READABLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,7 +40,7 @@ def test_commands_run_and_print_what_is_shown(cli, page, languages):
             assert not shown or re.fullmatch(pattern, outcome.out, re.DOTALL), outcome.out
 
 
-@pytest.mark.parametrize("index", range(2))
+@pytest.mark.parametrize("index", range(3))
 def test_library_examples(index, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     exec(blocks("docs/library.md", "python")[index][1], {})
@@ -55,9 +56,18 @@ def test_the_plugin_example_is_a_bound_that_holds():
     assert result.failure_probability.value <= 0.05
 
 
-def test_every_bound_and_measure_is_documented():
-    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    assert [name for name in (*BUILT_IN, *READABLE) if f"`{name}`" not in text] == []
+def test_every_bound_is_documented():
+    text = (ROOT / "docs/bounds.md").read_text(encoding="utf-8")
+    assert [name for name in BUILT_IN if f"`{name}`" not in text] == []
+
+
+def test_the_list_of_measures_is_that_of_the_records():
+    section = (ROOT / "docs/plugins.md").read_text(encoding="utf-8").split("## Measures")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| (`.*?) \| (?:`(pac-bayes|single-draw)` \|)?", section, re.MULTILINE)
+    listed = [(name, scenario) for names, scenario in rows for name in re.findall(r"`(\w+)`", names)]
+    reader = {"nothing": "", "dataset": "pac-bayes", "cell": "single-draw"}
+    measures = [(name, reader[MEASURES[name].varies_over]) for name in READABLE]
+    assert sorted(listed) == sorted([*measures, *((name, "") for name in CONSTANTS)])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from genbound.analysis.evaluation import Evaluation
 from genbound.bounds import Bound
 from genbound.bounds.calling import shown_orders
@@ -16,9 +18,10 @@ from genbound.identities.expressions import Identities, References
 from genbound.measures import EXACT, INFORMATION, MEASURES, TRUTHS
 from genbound.measures.answers import Answers, Refused
 from genbound.measures.information import DENSITY, DIVERGENCE
-from genbound.measures.questions import Dataset, DensityTail, Question, Value
+from genbound.measures.questions import Dataset, DensityTail, HypothesisLaw, Question, Value
+from genbound.numerics.span import Span
 from genbound.problems.protocol import LearningProblem
-from genbound.results.report import DensityLaw, Method, Observation, Report
+from genbound.results.report import DensityLaw, Figure, Method, Observation, Report
 from genbound.settings import Settings
 
 __all__ = ["Analysis", "Dataset", "References", "Request"]
@@ -37,6 +40,7 @@ class Request:
     density_law: bool = False
     by_name: bool = False
     """Whether the user named the bounds, which lets a dear measure take more work."""
+    marginal: bool = False
 
     @classmethod
     def whole(
@@ -93,6 +97,7 @@ class _Draft:
         )
         self._identities = Identities(problem, request.references) if request.references else None
         self._tail = DensityTail(self._delta) if request.density_law else None
+        self._marginal = HypothesisLaw() if request.marginal else None
         of_bounds = [question for evaluation in self.evaluations for question in evaluation.questions]
         self.named = of_bounds if request.by_name else []
         self.questions: list[Question[Any]] = [
@@ -100,7 +105,7 @@ class _Draft:
             *self._information.values(),
             *of_bounds,
             *(self._identities.questions if self._identities else ()),
-            *(question for question in (self._dataset, self._tail) if question),
+            *(question for question in (self._dataset, self._tail, self._marginal) if question),
         ]
 
     def report(self, answers: Answers, method: Method) -> Report:
@@ -121,6 +126,7 @@ class _Draft:
             identities=self._identities.evaluate(answers) if self._identities else {},
             dataset=self._observation(answers, self._dataset) if self._dataset else None,
             density_law=_density_law(answers, self._tail) if self._tail else None,
+            marginal=_marginal(answers, self._marginal) if self._marginal else (),
         )
 
     def _observation(self, answers: Answers, dataset: Dataset) -> Observation:
@@ -148,6 +154,17 @@ class _Draft:
                 if each.bound.scenario == "single-draw"
             },
         )
+
+
+def _marginal(answers: Answers, question: HypothesisLaw) -> tuple[Figure, ...]:
+    if not answers.was_given(question):
+        return ()
+    log, kind = answers[question]
+    law = log.map(np.exp)
+    if law.is_exact:
+        return tuple(map(Figure.exact, law.value.tolist()))
+    ends = zip(law.low.tolist(), law.value.tolist(), law.high.tolist(), strict=True)
+    return tuple(Figure.of_span(Span.around(*each), kind) for each in ends)
 
 
 def _density_law(answers: Answers, tail: DensityTail) -> DensityLaw:
