@@ -16,15 +16,20 @@ if TYPE_CHECKING:
     from genbound.certificates import certify
     from genbound.errors import InputError
     from genbound.problems.finite import Problem
+    from genbound.problems.gaussian_mean import GaussianMean
+    from genbound.problems.selection import GaussianSelection, ModelSelection
     from genbound.results.report import Figure, Report
     from genbound.spec import load
 
 __all__ = [
     "Bound",
     "Figure",
+    "GaussianMean",
+    "GaussianSelection",
     "InputError",
     "Laws",
     "Measures",
+    "ModelSelection",
     "NotApplicable",
     "Problem",
     "Report",
@@ -36,9 +41,12 @@ __all__ = [
 _HOMES = {
     "Bound": "bounds",
     "Figure": "results.report",
+    "GaussianMean": "problems.gaussian_mean",
+    "GaussianSelection": "problems.selection",
     "InputError": "errors",
     "Laws": "analysis.laws",
     "Measures": "bounds",
+    "ModelSelection": "problems.selection",
     "NotApplicable": "bounds",
     "Problem": "problems.finite",
     "Report": "results.report",

@@ -4,11 +4,13 @@ from typing import Literal
 
 import numpy as np
 
+from genbound.algorithms.linear import erm_form
 from genbound.algorithms.witnesses import nearest_counts
 from genbound.errors import InputError
 from genbound.numerics import TIE, Floats
 from genbound.numerics.logspace import log_of
 from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
+from genbound.problems.gaussian_mean import GaussianMean, LinearForm
 
 _MOST_PROGRAMMES = 200
 _PROGRAMME_WORK = 1e8
@@ -32,6 +34,9 @@ class ERM(Algorithm):
 
     def check(self, problem: Problem) -> None:
         """ERM fits every problem."""
+
+    def linear_form(self, problem: GaussianMean) -> LinearForm:
+        return erm_form(problem, self.noise)
 
     def posterior(self, problem: Problem, datasets: Datasets) -> Posterior:
         excess = datasets.excess_risks()

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genbound.algorithms.laws import check_size, optional_law, or_uniform
+from genbound.algorithms.linear import gibbs_form
 from genbound.algorithms.witnesses import nearest_counts
 from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_normalised, log_of
 from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
+from genbound.problems.gaussian_mean import GaussianMean, LinearForm
 
 COLDEST = 1e-100
 # Below this temperature, relative to the losses, rounding in a tied risk would show in the posterior.
@@ -40,6 +42,13 @@ class Gibbs(Algorithm):
 
     def check(self, problem: Problem) -> None:
         check_size(self.prior, problem, "algorithm.prior")
+
+    def linear_form(self, problem: GaussianMean) -> LinearForm:
+        if self.prior is not None:
+            raise InputError(
+                "the hypotheses are all points, not a list", "Use NormalGibbs.", "algorithm.prior"
+            )
+        return gibbs_form(problem, self.temperature)
 
     def posterior(self, problem: Problem, datasets: Datasets) -> Posterior:
         steps, unit, tie, most_steps = datasets.excess_risks(None if self.prior is None else self.prior > 0)

@@ -1,4 +1,4 @@
-"""One pass of a noisy update rule, rounded to a grid of hypotheses."""
+"""Passes of a noisy update rule, rounded to a grid of hypotheses."""
 
 import math
 from collections.abc import Callable
@@ -14,15 +14,29 @@ from genbound.problems.arrays import numbers
 from genbound.problems.finite import Problem
 
 MAX_TRANSITION_CELLS = 5_000_000
+MAX_EPOCHS = 10**7
 _FARTHEST = 1e120
+
+
+def check_epochs(epochs: int) -> int:
+    if not (1 <= epochs <= MAX_EPOCHS and epochs == int(epochs)):
+        cure = f"Give a whole number from 1 to {MAX_EPOCHS:,}."
+        raise InputError(f"{epochs} is not a number of passes", cure, "algorithm.epochs")
+    return int(epochs)
+
+
+def describe_walk(noise: object, epochs: int) -> str:
+    blur = ", noise by schedule" if callable(noise) else f", noise {noise:g}" if noise else ""
+    return f"SGD{blur}" + (f", {epochs:,} epochs" if epochs > 1 else "")
 
 
 class SGD(Stepwise):
     """From `start`, each sample z moves w to `update(w, z, t)` plus Gaussian `noise`.
 
     `hypotheses` and `outcomes` are the numbers that w and z stand for, and `update` gets them as arrays that
-    broadcast. The start and every step are rounded to the nearest hypothesis, ties downward. An `update` that
-    ignores the step t runs faster with `uses_step=False`.
+    broadcast. The start and every step are rounded to the nearest hypothesis, ties downward. The step t
+    counts from 1, on through all the `epochs`, and `noise` may be a function of it. An `update` that ignores
+    t runs faster with `uses_step=False`.
     """
 
     def __init__(
@@ -31,8 +45,9 @@ class SGD(Stepwise):
         outcomes: ArrayLike,
         start: float,
         update: Callable[[Floats, Floats, int], ArrayLike],
-        noise: float = 0.0,
+        noise: float | Callable[[int], float] = 0.0,
         uses_step: bool = True,
+        epochs: int = 1,
     ) -> None:
         self._values, self._outcomes = numbers(hypotheses, "hypotheses", 1), numbers(outcomes, "outcomes", 1)
         ordered = np.sort(self._values)
@@ -40,16 +55,26 @@ class SGD(Stepwise):
             raise InputError("two hypotheses are the same number", "Give each once.", "hypotheses")
         if not math.isfinite(start):
             raise InputError(f"the start is {start}", "Give a finite number.", "algorithm.start")
-        if not (noise == 0 or 1e-100 <= noise <= 1e100):
-            raise InputError(f"the noise is {noise:g}", "Give a standard deviation ≥ 0.", "algorithm.noise")
-        self.start, self.update, self.noise, self.uses_step = start, update, noise, uses_step
+        self.start, self.update, self.noise = start, update, noise
+        self.uses_step, self.epochs = uses_step or callable(noise), check_epochs(epochs)
+        self._noise_at(1)
         edges = np.concatenate([[-np.inf], (ordered[1:] + ordered[:-1]) / 2, [np.inf]])
         rank = np.searchsorted(ordered, self._values)
         self._below, self._above = edges[rank], edges[rank + 1]
         self._remembered: dict[tuple[bytes, int], Floats] = {}
 
     def describe(self) -> str:
-        return "SGD" + (f", noise {self.noise:g}" if self.noise else "")
+        return describe_walk(self.noise, self.epochs)
+
+    def _noise_at(self, step: int) -> float:
+        noise = float(self.noise(step) if callable(self.noise) else self.noise)
+        if not (noise == 0 or 1e-100 <= noise <= 1e100):
+            raise InputError(
+                f"the noise is {noise:g}" + (f" at t = {step}" if callable(self.noise) else ""),
+                "Give a standard deviation ≥ 0: either 0, or from 1e-100 to 1e100.",
+                "algorithm.noise",
+            )
+        return noise
 
     def check(self, problem: Problem) -> None:
         if problem.loss.shape != (len(self._values), len(self._outcomes)):
@@ -73,19 +98,20 @@ class SGD(Stepwise):
         key = (problem.support.tobytes(), step if self.uses_step else 1)
         if key in self._remembered:
             return self._remembered[key]
-        targets = self._targets(problem, step)[:, :, None]
-        transitions = self._blurred(targets) if self.noise else self._rounded(targets)
+        noise = self._noise_at(step)
+        targets = self._targets(problem, step, noise)[:, :, None]
+        transitions = self._blurred(targets, noise) if noise else self._rounded(targets)
         if len(self._remembered) * transitions.size < MAX_TRANSITION_CELLS:
             self._remembered[key] = transitions
         return transitions
 
-    def _targets(self, problem: Problem, step: int) -> Floats:
+    def _targets(self, problem: Problem, step: int, noise: float) -> Floats:
         outcomes = self._outcomes[problem.support]
         with np.errstate(all="ignore"):
             moved = np.asarray(self.update(self._values[None], outcomes[:, None], step), dtype=np.float64)
         targets = np.broadcast_to(moved, (len(outcomes), len(self._values)))
         # The logarithm of a Gaussian tail is a square, which must not overflow.
-        wild = ~(np.abs(targets) + np.abs(self._values).max() < _FARTHEST * min(self.noise or 1, 1))
+        wild = ~(np.abs(targets) + np.abs(self._values).max() < _FARTHEST * min(noise or 1, 1))
         if wild.any():
             z, w = np.argwhere(wild)[0]
             raise InputError(
@@ -99,16 +125,16 @@ class SGD(Stepwise):
         lowered = targets - TIE * np.abs(self._values).max()
         return log_of((self._below < lowered) & (lowered <= self._above))
 
-    def _blurred(self, targets: Floats) -> Floats:
+    def _blurred(self, targets: Floats, noise: float) -> Floats:
         from scipy.special import log_ndtr
 
-        low, high = (self._below - targets) / self.noise, (self._above - targets) / self.noise
+        low, high = (self._below - targets) / noise, (self._above - targets) / noise
         # Mirrored into the left tail, where the normal CDF's logarithm keeps its digits.
         mirrored = low > 0
         near, far = log_ndtr(np.where(mirrored, -low, high)), log_ndtr(np.where(mirrored, -high, low))
         log_cells = near + log_of(-np.expm1(np.minimum(far - near, 0)))
         # Where a cell is too narrow for its two CDFs to differ reliably, its density is exact enough.
-        width = np.broadcast_to((self._above - self._below) / self.noise, low.shape)
+        width = np.broadcast_to((self._above - self._below) / noise, low.shape)
         narrow = (width * (1 + np.abs(low)) < 1e-5) | (log_cells == -np.inf)
         middle = (low[narrow] + high[narrow]) / 2
         log_cells[narrow] = np.log(width[narrow]) - middle**2 / 2 - math.log(2 * math.pi) / 2

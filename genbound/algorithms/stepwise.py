@@ -1,6 +1,7 @@
 """Algorithms that read the samples one at a time and keep nothing but their current hypothesis."""
 
 from abc import abstractmethod
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -13,24 +14,31 @@ class Stepwise(Algorithm):
     depends_on = "order"
     uses_step = False
     """Whether the transitions change from step to step."""
+    epochs = 1
+    """How often it reads the samples, always in their order."""
+
+    def steps(self, problem: Problem) -> int:
+        return problem.n * self.epochs
 
     @abstractmethod
     def log_start(self, problem: Problem) -> Floats: ...
 
     @abstractmethod
     def log_transitions(self, problem: Problem, step: int) -> Floats:
-        """log P(next | current) at step 1…n, indexed by possible outcome, current and next hypothesis."""
+        """log P(next | current) at a step from 1 on, by possible outcome, current and next hypothesis."""
 
     def work(self, problem: Problem) -> float:
         hypotheses = len(problem.loss)
-        return problem.n * hypotheses * (0.5 + hypotheses / 400)
+        return self.steps(problem) * hypotheses * (0.5 + hypotheses / 400)
 
     def posterior(self, problem: Problem, datasets: Datasets) -> Posterior:
         """Neighbouring datasets that begin alike share those steps, as enumerated ones mostly do."""
         states = self.log_start(problem)[None]
         state_of = np.zeros(datasets.size, dtype=np.int64)
         branches = np.arange(datasets.size) == 0
-        for step, outcomes in enumerate(datasets.sequences, start=1):
+        for step, outcomes in enumerate(
+            chain.from_iterable(repeat(datasets.sequences, self.epochs)), start=1
+        ):
             branches[1:] |= outcomes[1:] != outcomes[:-1]
             states, read = states[state_of[branches]], outcomes[branches]
             transitions = self.log_transitions(problem, step)
@@ -43,5 +51,5 @@ class Stepwise(Algorithm):
 
     def reach(self, problem: Problem, seen: Floats) -> Reach:
         """Every posterior is a mixture of the last step's rows."""
-        last = self.log_transitions(problem, problem.n)
+        last = self.log_transitions(problem, self.steps(problem))
         return Reach(last.max(axis=(0, 1)), last.min(axis=(0, 1)), last.min(axis=(0, 1)))

@@ -1,12 +1,13 @@
 """One bound on one problem: its best order, its ends, how often it fails, or why it has no value."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from genbound.bounds import BUILT_IN, Bound
-from genbound.bounds.calling import NoValue, call, order_choices
+from genbound.bounds.calling import NoValue, Unmet, call, order_choices, unmet_assumption
 from genbound.measures import MEASURES, TRUTHS
 from genbound.measures.answers import Answers
 from genbound.measures.questions import Exceeding, PointwiseBound, Value
@@ -56,15 +57,18 @@ class Evaluation:
 
     def follow_up(self, answers: Answers) -> Exceeding | PointwiseBound | None:
         """The question of how often the bound fails, if it has a value and can fail."""
+        unmet = unmet_assumption(self.bound, self._fixed | self._orders)
         try:
             if self.bound.data_dependent:
+                if unmet:
+                    raise unmet
                 self._pointwise = self._as_function_of_the_data(answers)
             else:
                 self._figure = self._best(answers)
                 if self.bound.scenario != "average":
                     self._exceeding = Exceeding(self.bound.scenario, self._figure.low, self._figure.high)
         except NoValue as trouble:
-            self._trouble = trouble
+            self._trouble = unmet or trouble
         return self._exceeding or self._pointwise
 
     def _inputs(self, answers: Answers, orders: dict[str, float]) -> dict[str, Figure]:
@@ -137,6 +141,9 @@ class Evaluation:
         failure = Figure.null("an average bound has no failure probability")
         if self._exceeding:
             failure = answers.figure(self._exceeding)
+            if figure.kind == "confidence" and failure.value is not None:
+                # However surely the gap's law is known, the bound lies between its ends only with confidence.
+                failure = replace(failure, kind="confidence")
         if self._pointwise:
             figure = answers.part(self._pointwise, lambda found: found.mean.or_null())
             failure = answers.part(self._pointwise, lambda found: found.failure)
@@ -158,6 +165,7 @@ class Evaluation:
             broken=bool(self._trouble and self._trouble.broken),
             built_in=BUILT_IN.get(bound.name) is bound,
             label=bound.label,
+            assumption_fails=isinstance(self._trouble, Unmet),
         )
 
     def _parameters(self, answers: Answers) -> dict[str, float]:

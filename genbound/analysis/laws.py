@@ -72,7 +72,7 @@ class Laws:
 
     def _possible_channels(self) -> Floats:
         problem = self._problem
-        if isinstance(problem.algorithm, Stepwise):
+        if isinstance(problem.algorithm, Stepwise) and problem.algorithm.epochs == 1:
             chunks = Recursion(problem, problem.algorithm, self._budgets).channels(lambda _: None)
             return np.concatenate(list(chunks)[::-1])
         joint = np.zeros(())

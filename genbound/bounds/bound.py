@@ -28,6 +28,10 @@ class NotApplicable(Exception):
     """Raised by a formula, with the reason, on a problem outside its assumptions."""
 
 
+class InfiniteConstant(NotApplicable):
+    """The formula read a constant of the problem that is infinite."""
+
+
 class Measures:
     """What a formula may read: the problem's constants, and the measures that its bound `needs`.
 
@@ -63,7 +67,7 @@ class Measures:
 
         def __getattr__(self, name: str) -> Any:
             if name in _IF_ABSENT:
-                raise NotApplicable(_IF_ABSENT[name])
+                raise (InfiniteConstant if name in _IF_INFINITE else NotApplicable)(_IF_ABSENT[name])
             raise AttributeError(f"the formula reads {name}, which the bound's needs do not list")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from genbound.bounds.bound import Bound, Measures, NotApplicable
+from genbound.bounds.bound import Bound, InfiniteConstant, Measures, NotApplicable
 from genbound.numerics import Floats
 from genbound.settings import Settings
 
@@ -20,6 +20,10 @@ class NoValue(Exception):
         self.broken = broken
 
 
+class Unmet(NoValue):
+    """The bound assumes a σ, a range or a number of hypotheses that the problem does not have."""
+
+
 def call(bound: Bound, values: Mapping[str, object], shape: tuple[int, ...] = ()) -> Floats:
     """The formula at `values`, which are floats or arrays, as an array of `shape` that holds no NaN."""
     try:
@@ -29,6 +33,8 @@ def call(bound: Bound, values: Mapping[str, object], shape: tuple[int, ...] = ()
             raise TypeError(f"the formula returned {result.item()!r}, not a number")
         if result.shape != shape:
             result = np.broadcast_to(result, shape)
+    except InfiniteConstant as reason:
+        raise Unmet(str(reason)) from None
     except NotApplicable as reason:
         raise NoValue(str(reason) or "it does not apply to this problem") from None
     except (Exception, SystemExit) as error:
@@ -36,6 +42,17 @@ def call(bound: Bound, values: Mapping[str, object], shape: tuple[int, ...] = ()
     if np.isnan(result).any():
         raise NoValue("its formula gave NaN", broken=True)
     return result.astype(np.float64, copy=False)
+
+
+def unmet_assumption(bound: Bound, constants: Mapping[str, object]) -> Unmet | None:
+    """Found by trying the formula on stand-ins for its measures, so it needs no engine."""
+    if math.inf in constants.values():
+        varying = {measure.name: np.full(1, 0.5) for measure in bound.varying}
+        try:
+            call(bound, {**dict.fromkeys(bound.needs, 0.5), **varying, **constants}, (1,) if varying else ())
+        except NoValue as trouble:
+            return trouble if isinstance(trouble, Unmet) else None
+    return None
 
 
 def shown_orders(settings: Settings) -> dict[str, float]:

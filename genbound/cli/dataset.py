@@ -1,4 +1,4 @@
-"""Reads `--dataset`: outcomes in order, or how often each occurs."""
+"""Reads `--dataset`: outcomes in order, or how often each occurs; or numbers, where there is no table."""
 
 import re
 from collections import Counter
@@ -7,12 +7,47 @@ from collections.abc import Sequence
 from genbound.analysis import Dataset
 from genbound.errors import InputError, suggestion
 from genbound.problems.finite import Problem
-from genbound.spec import read_whole
+from genbound.problems.gaussian_mean import GaussianMean, check_location
+from genbound.problems.protocol import LearningProblem
+from genbound.problems.selection import Selection
+from genbound.spec import read_number, read_whole
 
 _KEY = "--dataset"
 
 
-def read_dataset(text: str, problem: Problem) -> Dataset:
+def read_dataset(text: str, problem: LearningProblem) -> Dataset:
+    if isinstance(problem, Problem):
+        return _of_outcomes(text, problem)
+    items = re.sub(r"[][]", "", text).replace(";", ",")
+    values = tuple(
+        read_number(item.strip(), _KEY) for item in (items.split(",") if "," in items else items.split())
+    )
+    check_location(max(values, key=abs, default=0), _KEY)
+    if isinstance(problem, GaussianMean) and len(values) != (size := problem.n * problem.dimension):
+        each = f", the {problem.dimension:,} coordinates of each in turn" if problem.dimension > 1 else ""
+        raise InputError(
+            f"it has {len(values):,} numbers, not {size:,}",
+            f"Give the n = {problem.n:,} samples{each}.",
+            _KEY,
+        )
+    if isinstance(problem, Selection):
+        _check_risks(values, problem)
+    return Dataset((), values=values)
+
+
+def _check_risks(risks: Sequence[float], problem: Selection) -> None:
+    if len(risks) != len(problem.risks):
+        cure = f"Give the empirical risk of each of the {len(problem.risks):,} models."
+        raise InputError(f"it has {len(risks):,} numbers", cure, _KEY)
+    if problem.std is None:
+        for name, risk, rate in zip(problem.hypotheses, risks, problem.risks, strict=True):
+            is_whole = abs(risk * problem.n - round(risk * problem.n)) <= 1e-15 * problem.n
+            if not (0 <= risk <= 1 and is_whole) or (rate in (0, 1) and risk != rate):
+                cure = f"Give its errors over n, such as {round(rate * problem.n)}/{problem.n}."
+                raise InputError(f"the model {name} cannot have the empirical risk {risk:g}", cure, _KEY)
+
+
+def _of_outcomes(text: str, problem: Problem) -> Dataset:
     tagged = re.fullmatch(r"\s*\{?\s*(counts|outcomes)\s*[=:](.*?)\}?\s*", text, re.DOTALL)
     form, listed = tagged.groups() if tagged and tagged[1] not in problem.outcomes else ("", text)
     listed = listed.strip().removeprefix("[").removesuffix("]")

@@ -50,7 +50,7 @@ class _Choice:
         for build in [self._sequences] if self._is_ordered else [self._types, self._typical]:
             if source := build(self.budgets.exact):
                 return [self._passes(source)]
-        if isinstance(self.alphabet.problem.algorithm, Stepwise):
+        if isinstance(algorithm := self.alphabet.problem.algorithm, Stepwise) and algorithm.epochs == 1:
             return self._recursion()
         return [self._passes(self._sampling())]
 
@@ -124,6 +124,9 @@ class _Choice:
         if not isinstance(problem.algorithm, Stepwise):
             cure = "Use auto, or the algorithm online or sgd."
             raise InputError("recursion is for algorithms that read one sample at a time", cure, "engine")
+        if problem.algorithm.epochs > 1:
+            cure = "Use auto or sampling, or one epoch."
+            raise InputError("recursion holds only where each sample is read once", cure, "engine")
         recursion = Recursion(problem, problem.algorithm, self.budgets)
         if (work := recursion.method.work) > limit:
             raise InputError(

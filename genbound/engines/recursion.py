@@ -46,6 +46,7 @@ def _floored(probabilities: Floats) -> Floats:
 
 class Recursion:
     def __init__(self, problem: Problem, algorithm: Stepwise, budgets: Budgets) -> None:
+        assert algorithm.epochs == 1, "a sample that is read twice is not independent of the walk before it"
         self._problem, self._algorithm, self._chunk_cells = problem, algorithm, 2 * budgets.block_cells
         self._data = problem.data[problem.support]
         self._cells = len(self._data) * len(problem.loss)

@@ -136,7 +136,7 @@ class Formula:
         troubles: set[str] = set()
         try:
             with np.errstate(all="call", call=lambda trouble, _: troubles.add(trouble)):
-                value = self._run(values, exact=True)
+                value = self._run(values, _strictly_rounded)
             rounded = float(value)
         except OverflowError:
             value = rounded = math.inf
@@ -156,16 +156,20 @@ class Formula:
     def array(self, variables: Mapping[str, ArrayLike | Fraction]) -> NDArray[np.float64]:
         """The values over arrays that broadcast together. NaN and infinity pass without a warning."""
         with np.errstate(all="ignore"):
-            return np.asarray(_saturated(self._run(variables, exact=False)), dtype=np.float64)
+            return np.asarray(self.generic(variables, _saturated), dtype=np.float64)
 
-    def _run(self, variables: Mapping[str, Any], *, exact: bool) -> Any:
+    def generic(self, variables: Mapping[str, Any], rounding: Callable[[Any], Any]) -> Any:
+        """The value over anything that NumPy's functions take; `rounding` prepares each operand for them."""
+        return rounding(self._run(variables, rounding))
+
+    def _run(self, variables: Mapping[str, Any], rounding: Callable[[Any], Any]) -> Any:
         stack: list[Any] = []
         for step in self.steps:
             if isinstance(step, Apply):
                 operation = OPERATIONS[step.operation]
                 operands = stack[-operation.arity :]
                 del stack[-operation.arity :]
-                stack.append(_apply(operation, operands, _strictly_rounded if exact else _saturated))
+                stack.append(_apply(operation, operands, rounding))
             else:
                 stack.append(variables[step] if isinstance(step, str) else step)
         return stack[0]

@@ -37,6 +37,13 @@ def check_beta(beta: float) -> float:
     return beta
 
 
+def check_radius(beta: float | None, radius: float | None) -> None:
+    if beta is not None and radius is not None:
+        raise InputError("β and the radius each fix the other", "Give only one of them.", "radius")
+    if radius is not None and not radius >= 0:
+        raise InputError(f"the radius is {radius:g}", "Give a divergence ≥ 0, in nats.", "radius")
+
+
 def worst_cases(
     problem: Problem,
     *,
@@ -46,10 +53,7 @@ def worst_cases(
     pair: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> list[WorstCase]:
     """Each hypothesis's worst case, for one β or for the β at which it lies `radius` from the reference."""
-    if beta is not None and radius is not None:
-        raise InputError("β and the radius each fix the other", "Give only one of them.", "radius")
-    if radius is not None and not radius >= 0:
-        raise InputError(f"the radius is {radius:g}", "Give a divergence ≥ 0, in nats.", "radius")
+    check_radius(beta, radius)
     measure = problem.data if reference is None else over_outcomes(problem, reference, "reference")
     log_reference, loss = log_of(measure), problem.loss
     if radius is None:

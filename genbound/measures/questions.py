@@ -146,3 +146,5 @@ class Dataset(Question[DatasetMeasures]):
     counts: tuple[int, ...]
     sequence: tuple[int, ...] | None = None
     """The outcomes' positions in the order drawn, where that is known."""
+    values: tuple[float, ...] = ()
+    """In place of both where there is no table: the samples' coordinates, or the models' empirical risks."""

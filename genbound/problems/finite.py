@@ -106,10 +106,17 @@ class Algorithm(ABC):
         return Reach(np.zeros(len(problem.loss)), unknown, unknown)
 
 
-def _names(names: Sequence[object] | None, count: int, key: str) -> tuple[str, ...]:
+def check_n_and_sigma(n: int, sigma: Sigma) -> None:
+    if not (1 <= n <= MAX_N and n == int(n)):
+        raise InputError(f"{n} is not a sample size", f"Give a whole number from 1 to {MAX_N:.0e}.", "n")
+    if sigma not in ("auto", "range") and (isinstance(sigma, str) or not 0 <= sigma < math.inf):
+        raise InputError(f"{sigma} is not a valid σ", "Give auto, range or a number ≥ 0.", "sigma")
+
+
+def names_of(names: Sequence[object] | None, count: int, key: str) -> tuple[str, ...]:
     labels = tuple(map(str, range(count) if names is None else names))
     if len(labels) != count:
-        raise InputError(f"{len(labels)} are named, but the loss table has {count}", "Name each once.", key)
+        raise InputError(f"{len(labels)} are named, but the problem has {count}", "Name each once.", key)
     if len(set(labels)) != count:
         raise InputError("two have the same name", "Give each its own name.", key)
     return labels
@@ -146,10 +153,7 @@ class Problem:
         hypotheses: Sequence[object] | None = None,
         bound_prior: ArrayLike | None = None,
     ) -> None:
-        if not (1 <= n <= MAX_N and n == int(n)):
-            raise InputError(f"{n} is not a sample size", f"Give a whole number from 1 to {MAX_N:.0e}.", "n")
-        if sigma not in ("auto", "range") and (isinstance(sigma, str) or not 0 <= sigma < math.inf):
-            raise InputError(f"{sigma} is not a valid σ", "Give auto, range or a number ≥ 0.", "sigma")
+        check_n_and_sigma(n, sigma)
         probabilities, table = distribution(data, "data"), numbers(loss, "loss", 2)
         _check_table(table, len(probabilities))
         if not isinstance(algorithm, Algorithm):
@@ -161,9 +165,9 @@ class Problem:
             algorithm=algorithm,
             sigma=sigma,
             name=name,
-            outcomes=_names(outcomes, table.shape[1], "outcomes"),
-            hypotheses=_names(hypotheses, table.shape[0], "hypotheses"),
-            bound_prior=None if bound_prior is None else _bound_prior(bound_prior, len(table)),
+            outcomes=names_of(outcomes, table.shape[1], "outcomes"),
+            hypotheses=names_of(hypotheses, table.shape[0], "hypotheses"),
+            bound_prior=None if bound_prior is None else checked_bound_prior(bound_prior, len(table)),
         )
         algorithm.check(self)
 
@@ -208,7 +212,7 @@ class Problem:
         )
 
 
-def _bound_prior(given: ArrayLike, hypotheses: int) -> Floats:
+def checked_bound_prior(given: ArrayLike, hypotheses: int) -> Floats:
     if len(prior := distribution(given, "bound_prior")) != hypotheses:
         message = f"it has {len(prior)} probabilities, but there are {hypotheses} hypotheses"
         raise InputError(message, "Give one for each.", "bound_prior")

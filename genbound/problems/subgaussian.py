@@ -22,9 +22,20 @@ def sigma_by_rule(rule: Sigma, loss: Floats, data: Floats) -> float:
         return by_range
     if rule != "auto" and rule >= by_range:
         return float(rule)
-    least = least_sigma(loss, data)
+    return sigma_from(rule, least_sigma(loss, data), by_range)
+
+
+def sigma_from(rule: Sigma, least: float, by_range: float) -> float:
+    """The same, from the least valid σ and half the widest spread of a hypothesis's losses."""
     if rule == "auto":
         return least
+    if rule == "range":
+        if by_range == math.inf:
+            raise InputError("the loss is not bounded, so it has no range", "Give auto.", "sigma")
+        return by_range
+    if least == math.inf:
+        cure = "Give auto: the bounds that need no σ are still shown."
+        raise InputError("the loss is not sub-Gaussian, so bounds would be false at any σ", cure, "sigma")
     if rule < least * (1 - 1e-9):
         raise InputError(
             f"{rule:.10g} is below the least valid σ, {least:.10g}, so bounds would be false",

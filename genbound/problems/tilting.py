@@ -9,6 +9,15 @@ from genbound.problems.arrays import distribution
 from genbound.problems.finite import Problem
 
 
+def with_table(problem: object, key: str) -> Problem:
+    """The problem, if it has the outcomes and hypotheses over which `key` gives probabilities."""
+    if not isinstance(problem, Problem):
+        raise InputError(
+            "it gives probabilities over a table, and this problem has none", "Leave it out.", key
+        )
+    return problem
+
+
 def over_outcomes(problem: Problem, values: ArrayLike, key: str) -> Floats:
     measure = distribution(values, key)
     if len(measure) != len(problem.data):

@@ -96,18 +96,22 @@ def report_tree(report: Report) -> dict[str, Any]:
 
 def _bound(ledger: Ledger, path: str, bound: BoundResult) -> dict[str, Any]:
     failure = bound.failure_probability
-    return {
-        "scenario": bound.scenario,
-        **ledger.valued(path, bound.figure),
-        "proved": bound.proved,
-        "data_dependent": bound.data_dependent,
-        "failure_probability": ledger.number(f"{path}.failure_probability", failure),
-        "parameters": bound.parameters,
-        "ingredients": ledger.numbers(f"{path}.ingredients", bound.ingredients),
-        "vacuous": bound.vacuous,
-        "refuted": bound.refuted,
-        "built_in": bound.built_in,
-    } | ({"label": bound.label} if bound.label else {})
+    return (
+        {
+            "scenario": bound.scenario,
+            **ledger.valued(path, bound.figure),
+            "proved": bound.proved,
+            "data_dependent": bound.data_dependent,
+            "failure_probability": ledger.number(f"{path}.failure_probability", failure),
+            "parameters": bound.parameters,
+            "ingredients": ledger.numbers(f"{path}.ingredients", bound.ingredients),
+            "vacuous": bound.vacuous,
+            "refuted": bound.refuted,
+            "built_in": bound.built_in,
+        }
+        | ({"label": bound.label} if bound.label else {})
+        | ({"assumption_fails": True} if bound.assumption_fails else {})
+    )
 
 
 def _dataset(ledger: Ledger, seen: Observation) -> dict[str, Any]:
@@ -151,6 +155,7 @@ def report_of(line: Mapping[str, Any]) -> Report:
             broken=name in line["broken"],
             built_in=tree.get("built_in", False),
             label=tree.get("label", ""),
+            assumption_fails=tree.get("assumption_fails", False),
             **{mark: tree[mark] for mark in ("proved", "data_dependent", "vacuous", "refuted")},
         )
 

@@ -97,6 +97,8 @@ class BoundResult:
     """Its formula raised an error or gave no number."""
     built_in: bool = False
     label: str = ""
+    assumption_fails: bool = False
+    """It needs a σ, a range of the loss or a number of hypotheses that is infinite here."""
 
     @property
     def value(self) -> float | None:
@@ -186,6 +188,11 @@ class Report:
     density_law: DensityLaw | None = None
     marginal: tuple[Figure, ...] = ()
     """P_W, in the hypotheses' order. It is empty unless it was asked for and they can be listed."""
+
+    @property
+    def scale(self) -> float:
+        """The size of the numbers whose rounding shows in a gap. Without a σ, gaps keep all their digits."""
+        return self.sigma if self.sigma < math.inf else 0.0
 
     def tightest(self, scenario: Scenario) -> str | None:
         """The name of the least bound that is proved and the same for every dataset."""

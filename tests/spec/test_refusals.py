@@ -156,7 +156,7 @@ PAST_A_LIMIT = {
     "cells": lambda: text(outcomes=GRID(2000), hypotheses=GRID(2000), data="uniform", loss="{formula: w}"),
     "thresholds": lambda: text(data=None, loss=None, problem="{kind: thresholds, points: 1e6}"),
     "models": lambda: text(
-        data=None, loss=None, problem=f"{{kind: model-selection, error_rates: {[0.1] * 40}}}"
+        data=None, loss=None, problem="{kind: model-selection, error_rates: 0.1, models: 1e9}"
     ),
     "steps": lambda: text(loss=f"[{''.join(f'[{at}' + '+1' * 400 + ', 0], ' for at in range(70))}]"),
 }

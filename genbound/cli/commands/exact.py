@@ -6,6 +6,7 @@ from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, num
 
 if TYPE_CHECKING:
     from genbound.cli.jobs import Job
+    from genbound.numerics import Floats
 
 ReferenceFlag = Annotated[
     str | None, text_option("--reference", "P,P,...", "P_S, a law over the outcomes; else the data's own.")
@@ -32,16 +33,23 @@ def exact(
     """The exact error, information measures and identities."""
     from genbound.analysis import References, Request
     from genbound.cli.reporting import report_on
+    from genbound.problems.tilting import with_table
     from genbound.render.views.exact import exact_sheets
     from genbound.spec import read_distribution
 
     def request(job: "Job") -> Request:
         problem = job.resolved.problem
+
+        def law(text: str | None, flag: str, over: str) -> "Floats | None":
+            if text is None:
+                return None
+            return read_distribution(text, getattr(with_table(problem, flag), over), flag)
+
         references = References(
             beta,
-            None if reference is None else read_distribution(reference, problem.outcomes, "--reference"),
+            law(reference, "--reference", "outcomes"),
             temperature,
-            None if prior is None else read_distribution(prior, problem.hypotheses, "--reference-prior"),
+            law(prior, "--reference-prior", "hypotheses"),
         )
         return Request.whole(references=references)
 

@@ -1,5 +1,6 @@
 """A command for each family of bounds, built in or from a plugin."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +23,10 @@ FAMILIES = {
 DatasetFlag = Annotated[
     str | None,
     text_option(
-        "--dataset", "DATASET", "One observed dataset: outcomes a,b,a, or counts a=2,b=1 or counts=2,1."
+        "--dataset",
+        "DATASET",
+        "One observed dataset: outcomes a,b,a, or counts a=2,b=1 or counts=2,1. "
+        "Without a table: the samples, or each model's empirical risk.",
     ),
 ]
 
@@ -52,7 +56,8 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
             taken = {own.name for own in job.resolved.bounds}
             # A name that the spec gives to a bound of its own must not show another's value.
             shown = [bound for bound in bounds if bound.name not in taken]
-            return Request(shown, dataset=observed, density_law=draws_law)
+            has_sigma = job.resolved.problem.constants.sigma < math.inf
+            return Request(shown, dataset=observed, density_law=draws_law and has_sigma)
 
         def sheets(report: "Report") -> list["Sheet"]:
             observed = observation_sheets(report.dataset) if report.dataset else []

@@ -26,10 +26,15 @@ def worst_case(
 ) -> None:
     """Each hypothesis's worst-case data distribution."""
     from genbound.cli.jobs import load_jobs
+    from genbound.identities.tilted_families import tilted_family
     from genbound.identities.worst_case import worst_cases
     from genbound.numerics import Floats
     from genbound.problems.finite import Problem
+    from genbound.problems.gaussian_mean import GaussianMean
+    from genbound.problems.selection import Selection
+    from genbound.problems.tilting import with_table
     from genbound.render.output import Output
+    from genbound.render.views.tilted_family import write_tilted_family
     from genbound.render.views.worst_case import write_worst_cases
     from genbound.spec import read_distribution
 
@@ -39,6 +44,15 @@ def worst_case(
     writer = Output(output.output_format, output.get)
     for job in load_jobs(specs, spec, EngineFlags(), example_will_do=writer.is_table):
         problem = job.resolved.problem
+        for flag, text in {"--reference": reference, "--p1": p1, "--p2": p2}.items():
+            if text is not None:
+                with_table(problem, flag)
+        if isinstance(problem, GaussianMean | Selection):
+            with job.located():
+                family = tilted_family(problem, beta, radius)
+            write_tilted_family(problem.name, family, radius, writer)
+            continue
+        assert isinstance(problem, Problem)
         cases = worst_cases(
             problem,
             beta=beta,

@@ -16,7 +16,7 @@ from genbound.render.plots.looks import (
 )
 from genbound.render.plots.page import GREY, page
 from genbound.render.plots.scales import Extent
-from genbound.render.views.comparison import ranked
+from genbound.render.views.comparison import assumption_notes, ranked
 from genbound.render.views.figures import cell, heading, scenario_title, truth_of
 from genbound.results.report import SCENARIOS, Figure, Report
 
@@ -25,19 +25,22 @@ _ROW_HEIGHT = 0.2
 
 def comparison(report: Report, shown: Collection[str]) -> Drawing:
     names = {s: [name for name in ranked(report, s) if name in shown] for s in SCENARIOS}
-    names = {scenario: each for scenario, each in names.items() if each}
+    idle = {name: bound for name, bound in report.bounds.items() if name in shown and bound.assumption_fails}
+    names = {
+        scenario: [name for name in each if name not in idle] for scenario, each in names.items() if each
+    }
     truths = {scenario: truth_of(report, scenario) for scenario in names}
-    bounds = [report.bounds[name] for name in shown]
+    bounds = [report.bounds[name] for name in shown if name not in idle]
     figures = [*truths.values(), *(bound.figure for bound in bounds)]
     heights = [_ROW_HEIGHT * (len(each) + 1.2) for each in names.values()]
-    notes = [*bound_notes(bounds), *band_notes(figures)]
+    notes = [*assumption_notes(idle, report.sigma), *bound_notes(bounds), *band_notes(figures)]
     drawing = page(6, sum(heights) + 0.72 * len(names) + 0.2, heading(report), notes)
     panels = drawing.subplots(len(names), squeeze=False, height_ratios=heights)[:, 0]
     for (scenario, each), panel in zip(names.items(), panels, strict=True):
         truth = truths[scenario]
-        extent = Extent.of([truth.value, *(report.bounds[name].value for name in each)], report.sigma)
+        extent = Extent.of([truth.value, *(report.bounds[name].value for name in each)], report.scale)
         extent.apply(panel, "x")
-        _mark(panel, 0, truth, extent, "black", cell(truth, scale=report.sigma))
+        _mark(panel, 0, truth, extent, "black", cell(truth, scale=report.scale))
         start = extent.low if truth.value is None else extent.clipped(truth.value)
         if truth.value is not None:
             panel.axvline(start, color="black", linewidth=0.9)
@@ -51,7 +54,7 @@ def comparison(report: Report, shown: Collection[str]) -> Drawing:
                 bound.figure,
                 extent,
                 colour,
-                ", ".join([cell(bound.figure, upper_only=True, scale=report.sigma), *remarks]),
+                ", ".join([cell(bound.figure, upper_only=True, scale=report.scale), *remarks]),
             )
             if bound.value is not None:
                 ends = start, extent.clipped(bound.value)

@@ -41,7 +41,7 @@ class _Column:
             absent = " (n/a)" * all(figure.value is None for figure in figures.values())
             self.curves.append(_Curve(looks.label_of(name, bounds[name]) + absent, look, figures))
         self.figures = [figure for curve in self.curves for figure in curve.figures.values()]
-        self.extent = Extent.of((figure.value for figure in self.figures), results.least_sigma)
+        self.extent = Extent.of((figure.value for figure in self.figures), results.least_scale)
         fits = max(len(curve.label) for curve in self.curves) <= _HALF_LEGEND
         self.legend_columns = 2 if fits and len(self.curves) > 3 else 1
 

@@ -32,7 +32,7 @@ def maps(results: Results, along: int, across: int) -> Drawing:
             {place: truth_of(report, scenario).value for place, report in reports.items()},
             {place: _bound(report, scenario, only).value for place, report in reports.items()},
         ]
-        extent = Extent.of((value for layer in layers for value in layer.values()), results.least_sigma)
+        extent = Extent.of((value for layer in layers for value in layer.values()), results.least_scale)
         norm = (colors.LogNorm if extent.is_logarithmic else colors.Normalize)(extent.low, extent.high)
         titles = (
             f"{results.title(scenario)}\ntruth",

@@ -1,7 +1,7 @@
 """The table of bounds: by scenario, tightest first, beside the truth."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from genbound.bounds.names import RESERVED
 from genbound.measures import MEASURES
@@ -11,6 +11,8 @@ from genbound.render.views.figures import NOISE, cell, confidence, legends, reas
 from genbound.results.report import SCENARIOS, BoundResult, Figure, Report, Scenario
 
 HEADLINE_BOUNDS = ("mi", "pac-bayes", "moment", "leakage", "strong-converse", "union")
+WITHOUT_SIGMA = ("mi-cgf", "individual-cgf")
+"""These join them where the loss is not sub-Gaussian."""
 
 _SYMBOLS = {"alpha": "α", "gamma": "γ"}
 _MEANINGS: dict[Scenario, str] = {
@@ -26,8 +28,34 @@ def is_headline(name: str, bound: BoundResult, tightest: Collection[str | None])
 
 
 def headline_names(report: Report) -> set[str]:
-    tightest = {report.tightest(scenario) for scenario in SCENARIOS}
-    return {name for name, bound in report.bounds.items() if is_headline(name, bound, tightest)}
+    also = {report.tightest(scenario) for scenario in SCENARIOS} | stand_ins(report)
+    # Those that do not apply take no row, and are all counted in one note.
+    return {
+        name
+        for name, bound in report.bounds.items()
+        if is_headline(name, bound, also) or bound.assumption_fails
+    }
+
+
+def stand_ins(report: Report) -> set[str]:
+    return set(WITHOUT_SIGMA if report.sigma == math.inf else ())
+
+
+def assumption_notes(bounds: Mapping[str, BoundResult], sigma: float) -> list[str]:
+    """One sentence on all the bounds whose assumptions the problem does not meet."""
+    failing = {name: bound.figure.reason for name, bound in bounds.items() if bound.assumption_fails}
+    if not failing:
+        return []
+    # Without a σ there is no range either, and saying so too would only bury the cause.
+    why = (
+        "the loss is not sub-Gaussian" if sigma == math.inf else listed(list(dict.fromkeys(failing.values())))
+    )
+    which = listed(list(failing)) if len(failing) <= 3 else f"{len(failing)} bounds"
+    return [f"{why[0].upper()}{why[1:]}, so {which} {'does' if len(failing) == 1 else 'do'} not apply."]
+
+
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def ranked(report: Report, scenario: Scenario) -> list[str]:
@@ -47,24 +75,28 @@ def ratio_to_truth(bound: BoundResult, truth: Figure) -> float | None:
 
 def comparison_sheet(report: Report, shown: Collection[str]) -> Sheet:
     rows: list[Row] = []
-    notes = ["A gap is the true risk less the empirical risk."]
+    notes = assumption_notes(
+        {name: bound for name, bound in report.bounds.items() if name in shown}, report.sigma
+    )
+    notes.append("A gap is the true risk less the empirical risk.")
     figures: list[tuple[str, Figure]] = []
     for scenario in SCENARIOS:
         if not (names := [name for name in ranked(report, scenario) if name in shown]):
             continue
+        names = [name for name in names if not report.bounds[name].assumption_fails]
         truth, share = truth_of(report, scenario), confidence(report.delta)
         label = scenario_title(scenario, {report.delta})
         rows.append(
-            Row([label, cell(truth, scale=report.sigma), "", "", "the truth"], "bold", starts_group=True)
+            Row([label, cell(truth, scale=report.scale), "", "", "the truth"], "bold", starts_group=True)
         )
         tightest = report.tightest(scenario)
-        rows += [_row(name, report.bounds[name], truth, name == tightest, report.sigma) for name in names]
+        rows += [_row(name, report.bounds[name], truth, name == tightest, report.scale) for name in names]
         notes.append(_MEANINGS[scenario].format(share=share))
         figures += [
             (label, truth),
             *((report.bounds[name].label or name, report.bounds[name].figure) for name in names),
         ]
-    bounds = [report.bounds[name] for name in shown]
+    bounds = [report.bounds[name] for name in shown if not report.bounds[name].assumption_fails]
     if any(bound.scenario != "average" for bound in bounds):
         notes.append("Fails with: the probability that the gap exceeds the bound; at most δ if true.")
     if any(bound.data_dependent for bound in bounds):
@@ -117,6 +149,8 @@ def ingredients_sheet(report: Report) -> Sheet:
     users: dict[tuple[str, Figure], list[str]] = {}
     for name, bound in report.bounds.items():
         for measure, figure in bound.ingredients.items():
+            if bound.assumption_fails and figure.value is None:
+                continue
             key = MEASURES[measure].argument or ""
             order = (
                 f", {_SYMBOLS.get(key, key)} = {_parameter(bound.parameters[key])}"

@@ -44,7 +44,7 @@ def exact_sheets(report: Report) -> list[Sheet]:
         return [Row([title], "bold", starts_group=True), *lines]
 
     figures = {**report.exact, **report.information}
-    table = rows("Error", report.exact, report.sigma) + rows("Information, in nats", report.information, 1)
+    table = rows("Error", report.exact, report.scale) + rows("Information, in nats", report.information, 1)
     return [
         Sheet("", (), "lrl", table, legends(figures.values()) + reasons(figures.items())),
         _identities(report),

@@ -10,6 +10,7 @@ from genbound.results.report import Figure, Method, Report, Scenario
 
 NOISE = 1e-14
 
+_WITHOUT_DATASETS = {"closed-form": "in closed form", "order-statistics": "by order statistics"}
 _LEGENDS = {
     "enclosure": "[ ] surely encloses the figure; one number means that both ends round to it.",
     "confidence": "~ is estimated from samples; its interval, or upper end, has 99% confidence.",
@@ -70,16 +71,18 @@ def how(method: Method) -> str:
     count = f"{method.size:,} {method.unit if method.size != 1 else method.unit.removesuffix('s')}"
     if method.engine == "sampling":
         return f"estimated from {count}, seed {method.seed}"
+    rest = f"; the rest from {method.samples:,} samples, seed {method.seed}" if method.samples else ""
     if method.engine == "recursion":
-        rest = f"; the rest from {method.samples:,} samples, seed {method.seed}" if method.samples else ""
         return f"exact by recursion over {count}{rest}"
+    if method.engine in _WITHOUT_DATASETS:
+        return f"exact {_WITHOUT_DATASETS[method.engine]}{rest}"
     if method.left_out:
         return f"enclosed from {count}, leaving out mass ≤ {number(method.left_out, 2, 'up')}"
     return f"exact over {count}"
 
 
 def facts(report: Report) -> list[str]:
-    sigma = f"σ = {report.sigma:.4g} ({report.sigma_rule})"
+    sigma = f"σ = {report.sigma:.4g} ({report.sigma_rule})" if report.sigma < math.inf else "σ = ∞"
     return [report.name, report.algorithm, f"n = {report.n:,}", f"δ = {report.delta:g}", sigma]
 
 

@@ -29,7 +29,5 @@ def observation_sheets(seen: Observation) -> list[Sheet]:
         for w, name in enumerate(seen.hypotheses)
     ]
     header = ["hypothesis", "posterior", "gap", "ι", *seen.single_draw_bounds]
-    return [
-        Sheet(f"The observed dataset: {counts}", (), "lrl", summary),
-        Sheet("", header, "l" + "r" * (len(header) - 1), rows),
-    ]
+    sheets = [Sheet(f"The observed dataset{counts and ': '}{counts}", (), "lrl", summary)]
+    return [*sheets, Sheet("", header, "l" + "r" * (len(header) - 1), rows)] if rows else sheets

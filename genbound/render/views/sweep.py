@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from genbound.measures import TRUTHS
 from genbound.numerics import TIE
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
-from genbound.render.views.comparison import is_headline, more_bounds
+from genbound.render.views.comparison import assumption_notes, is_headline, more_bounds, stand_ins
 from genbound.render.views.figures import cell, facts, how, legends, reasons, scenario_title, truth_of
 from genbound.render.views.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
 from genbound.results.report import SCENARIOS, BoundResult, Figure, Method, Report, Scenario
@@ -32,13 +32,31 @@ class Results:
         """Those shown, by scenario, each with one of its results to tell its kind."""
         reports = self.reports.values()
         found = {name: bound for report in reports for name, bound in report.bounds.items()}
-        best = set(map(self._most_often_tightest, SCENARIOS))
+        best = set(map(self._most_often_tightest, SCENARIOS)).union(*map(stand_ins, reports))
         shown = [name for name in found if self.show_all or is_headline(name, found[name], best)]
         chosen = {
             scenario: {name: b for name, b in found.items() if b.scenario == scenario and name in shown}
             for scenario in SCENARIOS
         }
-        return {scenario: bounds for scenario, bounds in chosen.items() if bounds}
+        idle = self.never_applying()
+        return {
+            scenario: {name: bound for name, bound in bounds.items() if name not in idle}
+            for scenario, bounds in chosen.items()
+            if bounds
+        }
+
+    def never_applying(self) -> dict[str, BoundResult]:
+        """The bounds whose assumptions fail at every point."""
+        reports = self.reports.values()
+        return (
+            {
+                name: bound
+                for name, bound in next(iter(reports)).bounds.items()
+                if all(report.bounds[name].assumption_fails for report in reports)
+            }
+            if reports
+            else {}
+        )
 
     def _most_often_tightest(self, scenario: Scenario) -> str | None:
         wins: Counter[str] = Counter()
@@ -54,8 +72,8 @@ class Results:
         return max(wins, key=wins.__getitem__, default=None)
 
     @property
-    def least_sigma(self) -> float:
-        return min(report.sigma for report in self.reports.values())
+    def least_scale(self) -> float:
+        return min(report.scale for report in self.reports.values())
 
     def common(self) -> list[str]:
         """The name, and whatever else of a report's heading is the same at every point."""
@@ -91,11 +109,11 @@ def sweep_sheets(results: Results) -> Iterator[Sheet]:
         columns = [
             [
                 marked(kind.label or name, kind),
-                *(_bound_cell(report.bounds[name], report.sigma) for report in reports),
+                *(_bound_cell(report.bounds[name], report.scale) for report in reports),
             ]
             for name, kind in bounds.items()
         ]
-        cells = [cell(truth, scale=report.sigma) for truth, report in zip(truths, reports, strict=True)]
+        cells = [cell(truth, scale=report.scale) for truth, report in zip(truths, reports, strict=True)]
         header, *rows = zip(*leading, ["truth", *cells], *columns, strict=True)
         title, align = results.title(scenario), "r" * len(header)
         yield Sheet(title, header, align, list(map(Row, rows)), key_columns=len(leading) + 1)
@@ -107,10 +125,15 @@ def sweep_sheets(results: Results) -> Iterator[Sheet]:
         "†": any(not bound.proved for bound in seen),
         "!": any(bound.refuted for bound in seen),
     }
-    notes = [text for mark, text in _MARKS.items() if applies[mark]]
+    idle = results.never_applying()
+    notes = assumption_notes(idle, reports[0].sigma) + [
+        text for mark, text in _MARKS.items() if applies[mark]
+    ]
     notes += legends(figure for _, figure in figures)
     notes += reasons(dict.fromkeys((name, Figure.null(figure.reason)) for name, figure in figures))
-    yield Sheet(notes=notes, hints=more_bounds(len(reports[0].bounds) - sum(map(len, shown.values()))))
+    yield Sheet(
+        notes=notes, hints=more_bounds(len(reports[0].bounds) - len(idle) - sum(map(len, shown.values())))
+    )
 
 
 def _bound_cell(bound: BoundResult, scale: float) -> str:

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from genbound.algorithms import ERM, SGD, Constant, Function, Gibbs, Kernel, Online
+from genbound.algorithms.sgd import MAX_EPOCHS
 from genbound.errors import InputError
 from genbound.formula import Formula, Number
 from genbound.numerics import Floats
@@ -45,13 +46,13 @@ def build_algorithm(form: model.AlgorithmForm, context: AlgorithmContext) -> Alg
 
 def _gibbs(form: model.GibbsForm, context: AlgorithmContext) -> Gibbs:
     faults = Faults()
-    plain = faults.attempt(lambda: Gibbs(_temperature(form, context.scope)))
+    plain = faults.attempt(lambda: Gibbs(read_temperature(form, context.scope)))
     prior = faults.attempt(lambda: context.optional_law(form.get("prior"), "algorithm.prior"))
     faults.raise_any()
     return Gibbs(needed(plain).temperature, prior)
 
 
-def _temperature(form: model.GibbsForm, scope: Scope) -> float:
+def read_temperature(form: model.GibbsForm, scope: Scope) -> float:
     if "temperature" in form and "inverse_temperature" in form:
         key = "algorithm.inverse_temperature"
         raise InputError("the temperature is given too", "Keep one of the two.", key)
@@ -148,21 +149,60 @@ class _Update:
         return self.formula.array({**self.constants, "w": w, "z": z, "t": t})
 
 
+Scoped = tuple[Formula, dict[str, Number]]
+"""A formula, and the values of the parameters that it reads."""
+
+
+class Walk(NamedTuple):
+    start: float
+    update: Scoped
+    noise: float | Scoped
+    epochs: int
+
+
+def read_walk(form: model.SGDForm, scope: Scope) -> Walk:
+    def read_update() -> Scoped:
+        with at_key("algorithm.update"):
+            return scope.formula(form["update"], own=("w", "z", "t"))
+
+    def read_noise() -> float | Scoped:
+        # A parameter named t keeps its meaning here.
+        text, own = form.get("noise", "0"), () if "t" in scope else ("t",)
+        with at_key("algorithm.noise"):
+            schedule = scope.formula(text, own)
+        return schedule if own and "t" in schedule[0].names else scope.number(text, "algorithm.noise")
+
+    faults = Faults()
+    start = faults.attempt(lambda: scope.number(form["start"], "algorithm.start"))
+    update, noise = faults.attempt(read_update), faults.attempt(read_noise)
+    epochs = faults.attempt(lambda: scope.whole(form.get("epochs", "1"), "algorithm.epochs", 1, MAX_EPOCHS))
+    faults.raise_any()
+    return Walk(needed(start), needed(update), needed(noise), needed(epochs))
+
+
+@dataclass(frozen=True)
+class _Schedule:
+    formula: Formula
+    constants: dict[str, Number]
+
+    def __call__(self, t: int) -> float:
+        return float(self.formula.array({**self.constants, "t": t}))
+
+
 def _sgd(form: model.SGDForm, context: AlgorithmContext) -> SGD:
     scope, faults = context.scope, Faults()
-
-    def read_update() -> _Update:
-        with at_key("algorithm.update"):
-            return _Update(*scope.formula(form["update"], own=("w", "z", "t")))
-
-    start = faults.attempt(lambda: scope.number(form["start"], "algorithm.start"))
-    update = faults.attempt(read_update)
-    noise = faults.attempt(lambda: scope.number(form.get("noise", "0"), "algorithm.noise"))
+    found = faults.attempt(lambda: read_walk(form, scope))
     w = faults.attempt(lambda: needed(context.hypotheses).values(scope))
     z = faults.attempt(lambda: needed(context.outcomes).values(scope))
     faults.raise_any()
-    uses_step = "t" in needed(update).formula.names
-    return SGD(needed(w), needed(z), needed(start), needed(update), needed(noise), uses_step)
+    start, update, noise, epochs = needed(found)
+    schedule = noise if isinstance(noise, float) else _Schedule(*noise)
+    return SGD(needed(w), needed(z), start, _Update(*update), schedule, "t" in update[0].names, epochs)
+
+
+def _mean(form: model.MeanForm, context: AlgorithmContext) -> Algorithm:
+    cure = "Use it with problem: {kind: gaussian-mean}, or use erm here."
+    raise InputError("the sample mean need not be one of a table's hypotheses", cure, "algorithm")
 
 
 def _python(form: model.PythonForm, context: AlgorithmContext) -> Function:
@@ -175,6 +215,7 @@ def _python(form: model.PythonForm, context: AlgorithmContext) -> Function:
 _BUILDERS: dict[str, Callable[[Any, AlgorithmContext], Algorithm]] = {
     "gibbs": _gibbs,
     "erm": _erm,
+    "mean": _mean,
     "constant": _constant,
     "kernel": _kernel,
     "online": _online,

@@ -1,14 +1,16 @@
 """A validated spec to a Problem and its settings, going on past each fault as far as the rest allows."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, cast
+from functools import partial
+from typing import Any, Literal, cast
 
 from genbound.algorithms import Constant
 from genbound.bounds import Bound
 from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.problems.finite import Problem
-from genbound.problems.protocol import Sigma
+from genbound.problems.protocol import LearningProblem, Sigma
+from genbound.problems.selection import TabledSelection
 from genbound.settings import Settings
 from genbound.spec.building.algorithms import AlgorithmContext, build_algorithm
 from genbound.spec.building.axes import Axis, Role, declared_axis
@@ -19,6 +21,7 @@ from genbound.spec.building.loss import read_rows, tabulate
 from genbound.spec.building.own_bounds import bound_in_scope
 from genbound.spec.building.scope import Scope
 from genbound.spec.building.sheet import LossSheet, read_sheet
+from genbound.spec.building.tableless import Tableless, read_tableless
 from genbound.spec.faults import Faults, blocked, each, needed
 from genbound.spec.limits import MAX_NAME_LENGTH, MAX_OWN_BOUNDS, check_table_size
 from genbound.spec.reading.files import Attachments
@@ -38,7 +41,7 @@ _MISSING_CURES = {
 class Resolved:
     """A spec with its formulas evaluated."""
 
-    problem: Problem
+    problem: LearningProblem
     settings: Settings
     limits: dict[str, float]
     """Those under `check`."""
@@ -66,6 +69,8 @@ class Resolution:
         self.hypotheses: Axis | None = None
         self.data: Floats | None = None
         self.loss: Floats | None = None
+        self.error_rates: Floats | None = None
+        self.tableless: Tableless | None = None
 
     def run(self, default_name: str) -> Resolved:
         attempt = self.faults.attempt
@@ -77,25 +82,27 @@ class Resolution:
         context = AlgorithmContext(
             self.scope, self.outcomes, self.hypotheses, self.attachments, self.allow_code
         )
-        algorithm = attempt(lambda: build_algorithm(needed(self.spec.get("algorithm")), context))
-        prior = attempt(
-            lambda: (
-                context.law(self.spec["bound_prior"], "bound_prior") if "bound_prior" in self.spec else None
-            )
-        )
+        algorithm = attempt(lambda: self._algorithm(context))
+        prior = attempt(lambda: self._bound_prior(context))
         limits, bounds = attempt(self._limits), attempt(self._own_bounds)
         # Last, since checking a parameter reads it.
         unread = tuple(self.scope.unread())
         attempt(self._check_parameters)
 
-        def assemble() -> Problem:
-            return Problem(
+        def assemble() -> LearningProblem:
+            rule = "auto" if sigma is None else sigma
+            if self.tableless:
+                build = self.tableless.build_problem
+                build = build if prior is None else partial(build, bound_prior=prior)
+                return build(n=needed(n), algorithm=needed(algorithm), sigma=rule, name=name or default_name)
+            tabled = Problem if self.error_rates is None else partial(TabledSelection, self.error_rates)
+            return tabled(
                 n=needed(n) if algorithm else 1,
                 data=needed(self.data),
                 loss=needed(self.loss),
                 algorithm=algorithm or Constant(),
                 name=name or default_name,
-                sigma="auto" if sigma is None else sigma,
+                sigma=rule,
                 outcomes=needed(self.outcomes).names,
                 hypotheses=needed(self.hypotheses).names,
                 bound_prior=prior,
@@ -104,7 +111,7 @@ class Resolution:
         # The σ and the table are judged even where the algorithm or n has a fault.
         if not (problem := attempt(assemble)):
             algorithm = None
-        if isinstance(sigma, float):
+        if isinstance(sigma, float) or self.tableless:
             attempt(lambda: (problem or assemble()).constants)
         self.faults.raise_any()
         return Resolved(
@@ -171,8 +178,31 @@ class Resolution:
                 raise InputError("the key problem stands for this too", "Keep one of the two.", key)
 
         self.faults.attempt(lambda: each(refuse, ("outcomes", "data", "loss")))
-        task = build_family(needed(self.spec.get("problem")), self._declared("hypotheses"), self.scope)
-        self.outcomes, self.hypotheses, self.data, self.loss = task
+        family, declared = needed(self.spec.get("problem")), self._declared("hypotheses")
+        self.tableless = read_tableless(family, declared, self.scope)
+        if self.tableless:
+            self.hypotheses = self.tableless.hypotheses
+        else:
+            table = build_family(family, declared, self.scope)
+            self.outcomes, self.hypotheses, self.data, self.loss, self.error_rates = table
+
+    def _bound_prior(self, context: AlgorithmContext) -> Floats | None:
+        if "bound_prior" not in self.spec:
+            return None
+        if self.tableless and self.hypotheses is None:
+            raise InputError(
+                "it is a law over a list of hypotheses, and there is none", "Remove it.", "bound_prior"
+            )
+        return context.law(self.spec["bound_prior"], "bound_prior")
+
+    def _algorithm(self, context: AlgorithmContext) -> Any:
+        form = needed(self.spec.get("algorithm"))
+        if self.tableless:
+            return self.tableless.build_algorithm(form, context)
+        # Where the problem has a fault, nothing says whether the sample mean would have fitted it.
+        if self.hypotheses is None and isinstance(form, dict) and form["kind"] == "mean":
+            raise blocked()
+        return build_algorithm(form, context)
 
     def _read_tables(self) -> None:
         attempt, data, loss = self.faults.attempt, self.spec.get("data"), self.spec.get("loss")

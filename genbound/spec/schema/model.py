@@ -142,14 +142,43 @@ class ThresholdsForm(_Closed, total=False):
     noise: Annotated[NumberText, _about("The probability that a label is flipped; by default 0.")]
 
 
-class ModelSelectionForm(_Closed):
-    kind: Literal["model-selection"]
-    error_rates: Annotated[RowForm, _about("A hypothesis per rate, with independent 0-1 losses.")]
+RisksForm = Annotated[
+    Annotated[NumberText, _form("text")] | _Numbers | _NamedNumbers,
+    _one_form("Give a list of numbers, a mapping name: number, or one number beside models."),
+]
+_Models = Annotated[NumberText, _about("How many models there are, where one number stands for them all.")]
+
+
+class ModelSelectionForm(_Closed, total=False):
+    kind: Required[Literal["model-selection"]]
+    error_rates: Required[Annotated[RisksForm, _about("A hypothesis per rate, with independent 0-1 losses.")]]
+    models: _Models
+
+
+class GaussianSelectionForm(_Closed, total=False):
+    kind: Required[Literal["gaussian-selection"]]
+    means: Required[Annotated[RisksForm, _about("A hypothesis per mean, with independent normal losses.")]]
+    std: Annotated[NumberText, _about("The standard deviation of every loss; by default 1.")]
+    models: _Models
+
+
+class GaussianMeanForm(_Closed, total=False):
+    kind: Required[Literal["gaussian-mean"]]
+    mean: Annotated[NumberText, _about("The data's mean in each coordinate; by default 0.")]
+    std: Annotated[NumberText, _about("Their standard deviation in each coordinate; by default 1.")]
+    dimension: Annotated[NumberText, _about("The number of coordinates; by default 1.")]
+    loss: Annotated[Literal["squared", "absolute"], _about("‖w − z‖², the default, or ‖w − z‖.")]
 
 
 FamilyForm = Annotated[
-    Annotated[ThresholdsForm, _form("thresholds")] | Annotated[ModelSelectionForm, _form("model-selection")],
-    _one_form("Give a mapping whose kind is thresholds or model-selection.", _kind),
+    Annotated[ThresholdsForm, _form("thresholds")]
+    | Annotated[ModelSelectionForm, _form("model-selection")]
+    | Annotated[GaussianSelectionForm, _form("gaussian-selection")]
+    | Annotated[GaussianMeanForm, _form("gaussian-mean")],
+    _one_form(
+        "Give a mapping whose kind is thresholds, model-selection, gaussian-selection or gaussian-mean.",
+        _kind,
+    ),
 ]
 
 
@@ -157,7 +186,12 @@ class GibbsForm(_Closed, total=False):
     kind: Required[Literal["gibbs"]]
     temperature: Annotated[NumberText, _about("λ in P(w|s) ∝ prior(w) exp(−mean loss/λ).")]
     inverse_temperature: Annotated[NumberText, _about("1/λ, in place of temperature.")]
-    prior: LawForm
+    prior: Annotated[LawForm, _about("By default uniform. On gaussian-mean, {mean: …, std: …} or flat.")]
+
+
+class MeanForm(_Closed, total=False):
+    kind: Required[Literal["mean"]]
+    noise: Annotated[NumberText, _about("The standard deviation of a Gaussian added to it; by default 0.")]
 
 
 class ERMForm(_Closed, total=False):
@@ -193,8 +227,9 @@ class SGDForm(_Closed, total=False):
     start: Required[NumberText]
     update: Required[Annotated[NumberText, _about("The next w, as a formula in w, z and the step t.")]]
     noise: Annotated[
-        NumberText, _about("The standard deviation of a Gaussian added to each step; by default 0.")
+        NumberText, _about("The standard deviation of a Gaussian added at step t; by default 0.")
     ]
+    epochs: Annotated[NumberText, _about("Passes over the samples, in their order; by default 1.")]
 
 
 class PythonForm(_Closed, total=False):
@@ -204,15 +239,18 @@ class PythonForm(_Closed, total=False):
 
 
 AlgorithmForm = Annotated[
-    Annotated[Literal["erm", "constant"], _form("text")]
+    Annotated[Literal["erm", "constant", "mean"], _form("text")]
     | Annotated[GibbsForm, _form("gibbs")]
     | Annotated[ERMForm, _form("erm")]
+    | Annotated[MeanForm, _form("mean")]
     | Annotated[ConstantForm, _form("constant")]
     | Annotated[KernelForm, _form("kernel")]
     | Annotated[OnlineForm, _form("online")]
     | Annotated[SGDForm, _form("sgd")]
     | Annotated[PythonForm, _form("python")],
-    _one_form("Give a mapping whose kind is gibbs, erm, constant, kernel, online, sgd or python.", _kind),
+    _one_form(
+        "Give a mapping whose kind is gibbs, erm, mean, constant, kernel, online, sgd or python.", _kind
+    ),
 ]
 
 
@@ -254,13 +292,19 @@ KINDS: dict[str, dict[str, type]] = {
     "algorithm": {
         "gibbs": GibbsForm,
         "erm": ERMForm,
+        "mean": MeanForm,
         "constant": ConstantForm,
         "kernel": KernelForm,
         "online": OnlineForm,
         "sgd": SGDForm,
         "python": PythonForm,
     },
-    "problem": {"thresholds": ThresholdsForm, "model-selection": ModelSelectionForm},
+    "problem": {
+        "thresholds": ThresholdsForm,
+        "model-selection": ModelSelectionForm,
+        "gaussian-selection": GaussianSelectionForm,
+        "gaussian-mean": GaussianMeanForm,
+    },
 }
 RESERVED_FORMS: dict[str, dict[str, type]] = {
     "data": {"counts": Counts, "formula": DataFormula},

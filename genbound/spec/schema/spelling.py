@@ -23,6 +23,7 @@ _NULLS = ("null", "Null", "NULL", "~")
 WORDS: dict[str, tuple[str, ...]] = {
     "kind": tuple(kind for kinds in model.KINDS.values() for kind in kinds),
     "sigma": ("auto", "range"),
+    "loss": ("squared", "absolute"),
     "ties": ("uniform", "first"),
     "depends_on": ("order", "counts", "risks"),
     "hypotheses": ("columns", "rows"),

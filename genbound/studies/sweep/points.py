@@ -12,7 +12,7 @@ from typing import NamedTuple
 from genbound.analysis import Analysis, Request
 from genbound.bounds.registry import Registry
 from genbound.errors import InputError, PluginError
-from genbound.problems.finite import Problem
+from genbound.problems.protocol import LearningProblem
 from genbound.results.report import Method, Report
 from genbound.settings import Settings
 from genbound.spec import Resolved, Spec
@@ -75,7 +75,7 @@ class Study:
         return PreparedPoint(SharingKey(digest, analysis.plan(request)), analysis, (settings, request))
 
 
-def digest_of(problem: Problem) -> bytes:
+def digest_of(problem: LearningProblem) -> bytes:
     """Equal digests mean equal problems. The converse may fail, which costs only time."""
     return hashlib.sha256(pickle.dumps(problem)).digest()
 

@@ -22,13 +22,12 @@ class Sequences(Source):
     def __init__(self, alphabet: Alphabet, budgets: Budgets) -> None:
         problem, size = alphabet.problem, alphabet.size**alphabet.n
         posterior = problem.algorithm.work(problem)
+        steps = problem.algorithm.steps(problem) if isinstance(problem.algorithm, Stepwise) else problem.n
         if isinstance(problem.algorithm, Stepwise) and alphabet.size > 1:
-            # Sequences in order share all but about their last two steps.
-            posterior *= min(1, 2 / problem.n)
+            # Sequences in order share all but about the last two steps of their first epoch.
+            posterior *= 1 - max(problem.n - 2, 0) / steps
         work = alphabet.dataset_work(posterior + len(alphabet.loss)) + problem.n * (1 + alphabet.size / 4)
-        super().__init__(
-            alphabet, budgets, size, size * work + 1000 * problem.n, problem.n * alphabet.size // 4
-        )
+        super().__init__(alphabet, budgets, size, size * work + 1000 * steps, problem.n * alphabet.size // 4)
 
     def datasets(self, start: int, stop: int) -> tuple[Ordered, Floats]:
         digits, ranks = np.empty((self.alphabet.n, stop - start), dtype=np.int64), np.arange(start, stop)

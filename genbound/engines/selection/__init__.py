@@ -1,0 +1,1 @@
+"""The best of K independent models. A dataset is then just K independent empirical risks."""
