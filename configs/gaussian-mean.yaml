@@ -2,6 +2,7 @@
 #
 # The weights of the data formula are normalised. At this temperature, Gibbs draws from the Bayesian
 # posterior of a flat prior. The squared loss makes σ large, and so every bound that uses it loose.
+# Those bounds also move with the grids' ends. For the problem itself, with no grid, see sample-mean.
 n: 8
 parameters:
   mean: 0

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
+from genbound import Problem
 from genbound.errors import InputError
 from genbound.spec import example_text, examples, formula_bound, load, read_distribution, read_number
 
@@ -107,8 +108,11 @@ def resolve(path, overrides=None):
     spec = load(path)
     problem = spec.resolve(overrides).problem
     assert len(spec.fingerprint) == 64
-    assert np.isfinite(problem.loss).all() and (problem.data >= 0).all()
-    assert math.isclose(problem.data.sum(), 1)
+    if isinstance(problem, Problem):
+        assert np.isfinite(problem.loss).all() and (problem.data >= 0).all()
+        assert math.isclose(problem.data.sum(), 1)
+    else:
+        assert problem.constants.sigma >= 0
 
 
 def fuzz_spec(rng, folder):

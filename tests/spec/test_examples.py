@@ -34,7 +34,8 @@ def test_every_file_in_configs_is_offered():
 def test_an_example_runs_and_no_proved_bound_fails(name):
     result = report(name, bounds=None)
     assert example_text(name).startswith(f"# {examples()[name]}\n")
-    assert abs(result.exact["generalization_error"].value) <= result.bounds["mi"].value + 1e-12
+    bound = result.bounds["mi" if result.sigma < math.inf else "individual-cgf"]
+    assert abs(result.exact["generalization_error"].value) <= bound.value + 1e-12
     assert not [key for key, bound in result.bounds.items() if bound.proved and bound.refuted]
 
 
