@@ -1,6 +1,7 @@
 """Empirical risk minimisation, with a rule for ties and a chance of ignoring the data."""
 
-from typing import Literal
+import math
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -8,12 +9,20 @@ from genbound.algorithms.linear import erm_form
 from genbound.algorithms.witnesses import nearest_counts
 from genbound.errors import InputError
 from genbound.numerics import TIE, Floats
+from genbound.numerics.concentration import RARE, log_chance_at_most_zero
 from genbound.numerics.logspace import log_of
-from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
+from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach, Usual
 from genbound.problems.gaussian_mean import GaussianMean, LinearForm
 
 _MOST_PROGRAMMES = 200
 _PROGRAMME_WORK = 1e8
+
+
+class Rivalry(NamedTuple):
+    settled: Floats
+    """The posterior wherever the hypothesis of least true risk beats all that differ from it."""
+    log_chances: Floats
+    """For each rival, at least the probability that it does not lose to that hypothesis."""
 
 
 class ERM(Algorithm):
@@ -48,6 +57,29 @@ class ERM(Algorithm):
 
     def _with_noise(self, share: Floats, problem: Problem) -> Floats:
         return (1 - self.noise) * share + self.noise / len(problem.loss)
+
+    def rivalry(self, problem: Problem) -> Rivalry:
+        """A rival can win only where its empirical risk is within a tie of the leader's, or below it."""
+        table, data = problem.table, problem.data[problem.support]
+        excess = (table.units - table.units[problem.leader]) / table.scale
+        twins = ~excess.any(axis=1)
+        share = (
+            twins / twins.sum() if self.ties == "uniform" else 1.0 * (np.arange(len(twins)) == twins.argmax())
+        )
+        chances = log_chance_at_most_zero(excess - 1.01 * TIE * problem.largest_loss, data, problem.n)
+        return Rivalry(self._with_noise(share, problem), np.where(twins, -np.inf, chances))
+
+    def usual(self, problem: Problem) -> Usual:
+        """A rival whose chance is too small to count usually loses. If all do, the posterior is settled."""
+        settled, chances = self.rivalry(problem)
+        contends = chances > math.log(RARE / 2 / len(chances))
+        mean_ceiling = np.minimum(np.logaddexp(log_of(settled), chances + log_of(1 - self.noise)) + 1e-15, 0)
+        if not contends.any():
+            return Usual(log_of(settled), log_of(settled), mean_ceiling)
+        floor = log_of(np.full(len(chances), self.noise / len(chances)))
+        return Usual(
+            floor, log_of(np.where(contends, self._with_noise(np.ones(1), problem), settled)), mean_ceiling
+        )
 
     def reach(self, problem: Problem, seen: Floats) -> Reach:
         """A hypothesis wins alone, only in a tie, or never: a linear programme says which."""

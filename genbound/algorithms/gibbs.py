@@ -9,16 +9,14 @@ from genbound.algorithms.laws import check_size, optional_law, or_uniform
 from genbound.algorithms.linear import gibbs_form
 from genbound.algorithms.witnesses import nearest_counts
 from genbound.errors import InputError
-from genbound.numerics import Floats
-from genbound.numerics.logspace import log_normalised, log_of
-from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach
+from genbound.numerics import Flags, Floats
+from genbound.numerics.concentration import usual_deviations
+from genbound.numerics.divergence import exp_remainder
+from genbound.numerics.logspace import log_normalised, log_of, log_sum
+from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach, Usual
 from genbound.problems.gaussian_mean import GaussianMean, LinearForm
 
 COLDEST = 1e-100
-# Below this temperature, relative to the losses, rounding in a tied risk would show in the posterior.
-_COLD = 1e-5
-# Gibbs is continuous in the risks, so it levels only the share of a tie's width that rounding can explain.
-_ROUNDING_SHARE = 0.005
 _CLIMBING_WORK = 3e8
 _LONGEST_TABLE = 1 << 17
 
@@ -26,6 +24,7 @@ _LONGEST_TABLE = 1 << 17
 class Gibbs(Algorithm):
     depends_on = "risks"
     temperature: float
+    is_tabulated = False
 
     def __init__(self, temperature: float, prior: ArrayLike | None = None) -> None:
         if not temperature >= COLDEST:
@@ -51,9 +50,7 @@ class Gibbs(Algorithm):
         return gibbs_form(problem, self.temperature)
 
     def posterior(self, problem: Problem, datasets: Datasets) -> Posterior:
-        steps, unit, tie, most_steps = datasets.excess_risks(None if self.prior is None else self.prior > 0)
-        if self.temperature < _COLD * problem.largest_loss:
-            steps[steps <= _ROUNDING_SHARE * tie] = 0
+        steps, unit, _, most_steps = datasets.excess_risks(None if self.prior is None else self.prior > 0)
         slope = -unit / self.temperature
         logits = steps * slope
         if self.prior is not None:
@@ -68,6 +65,32 @@ class Gibbs(Algorithm):
         logits -= np.log(total)
         return Posterior(logits, weights)
 
+    def candidates(self, problem: Problem) -> Flags:
+        return or_uniform(self.prior, problem) > 0
+
+    def _energy(self, problem: Problem) -> Floats:
+        """ℓ/λ less the leader's, and 0 for a hypothesis of prior 0, whose losses play no part."""
+        table = problem.table
+        excess = (table.units - table.units[problem.leader]) * self.candidates(problem)[:, None]
+        energy: Floats = excess / (table.scale * self.temperature)
+        return energy
+
+    def usual(self, problem: Problem) -> Usual:
+        """P(w|s) = Q(w) e^x(w) / Σ_v Q(v) e^x(v), where Q is the posterior at the true risks.
+
+        Here x(w) is gen(w,s)/λ less its mean under Q, and usually within Bernstein's limits. Since that mean
+        is 0, the denominator is at least 1 and exceeds 1 only by terms of second order.
+        """
+        data, energy = problem.data[problem.support], self._energy(problem)
+        centre = log_normalised(log_of(or_uniform(self.prior, problem)) - energy @ data, axis=0)
+        law, gaps = np.exp(centre), problem.gaps / self.temperature
+        rounding = 1e-14 * (1 + np.abs(energy) @ data) + problem.table.doubt.max(axis=1) / self.temperature
+        swing, unsure = usual_deviations(gaps - law @ gaps, data, problem.n) + rounding, law @ rounding
+        growth = np.where(swing < 30, np.log1p(exp_remainder(np.minimum(swing, 30))), swing)
+        least_total = max(-unsure, (centre - swing).max())
+        most_total = min(log_sum(centre + growth) + unsure, log_sum(centre + swing))
+        return Usual(centre - swing - most_total, np.minimum(centre + swing - least_total, 0))
+
     def reach(self, problem: Problem, seen: Floats) -> Reach:
         """log P(w|s) is concave in the outcomes' frequencies.
 
@@ -75,7 +98,7 @@ class Gibbs(Algorithm):
         tangent at the best point that an optimiser finds is a valid ceiling however poor that point is.
         """
         log_prior = log_of(or_uniform(self.prior, problem))
-        energy = (problem.possible_loss - problem.possible_loss.min(axis=0)) / self.temperature
+        energy = self._energy(problem)
         at_corners = log_normalised(log_prior[:, None] - energy, axis=0)
         hypotheses, outcomes = energy.shape
         peaks = np.zeros((outcomes, hypotheses))
@@ -108,7 +131,8 @@ def _height_and_slope(w: int, frequencies: Floats, log_prior: Floats, energy: Fl
 
 def _tangent_ceiling(w: int, frequencies: Floats, log_prior: Floats, energy: Floats) -> tuple[float, float]:
     height, slope = _height_and_slope(w, frequencies, log_prior, energy)
-    rounding = 1e-15 * float(energy.max())
+    log_posterior, sizes = log_normalised(log_prior - energy @ frequencies, axis=0), np.abs(energy)
+    rounding = 2e-15 * float((sizes[w] + np.exp(log_posterior) @ sizes).max())
     return height, min(0.0, height + float(slope.max() - slope @ frequencies) + rounding)
 
 
@@ -116,7 +140,7 @@ def _climb(w: int, log_prior: Floats, energy: Floats) -> Floats:
     from scipy.optimize import LinearConstraint, minimize
 
     outcomes = energy.shape[1]
-    scale = max(1.0, float(energy.max()))
+    scale = max(1.0, float(np.median(np.abs(energy).max(axis=1))))
 
     def depth(frequencies: Floats) -> tuple[float, Floats]:
         height, slope = _height_and_slope(w, frequencies, log_prior, energy)

@@ -12,6 +12,7 @@ from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Re
 
 class Stepwise(Algorithm):
     depends_on = "order"
+    is_tabulated = False
     uses_step = False
     """Whether the transitions change from step to step."""
     epochs = 1

@@ -1,6 +1,8 @@
 """One bound on one problem: its best order, its ends, how often it fails, or why it has no value."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -18,6 +20,7 @@ from genbound.results.report import BoundResult, Figure, weakest
 from genbound.settings import Settings
 
 _NOT_INCREASING = "its measures are not exact here, and it does not declare itself increasing in them"
+_SHOWS = 1e-11
 
 
 class Evaluation:
@@ -85,12 +88,40 @@ class Evaluation:
     def _between_ends(self, inputs: dict[str, Figure], orders: dict[str, float]) -> Figure:
         """An increasing formula is least at its measures' lower ends, and greatest at their upper ends."""
         kind = weakest(figure.kind for figure in inputs.values())
-        lows, highs = _ends(inputs)
-        high = float(call(self.bound, self._fixed | orders | highs))
-        low = high if kind == "exact" else float(call(self.bound, self._fixed | orders | lows))
+        if kind == "exact":
+            return self._with_rounding(inputs, orders)
+        low, high = (float(call(self.bound, self._fixed | orders | end)) for end in self._widest_ends(inputs))
         if low > high + TIE * abs(high):
             raise NoValue("it is declared increasing, but falls as its measures grow", broken=True)
         return Figure.between(low, high, kind)
+
+    def _widest_ends(self, inputs: Mapping[str, Figure]) -> tuple[dict[str, float], dict[str, float]]:
+        """With the rounding of exact measures, and the doubt in σ and Δ, wherever those can show."""
+        lows, highs = _ends(inputs)
+        margins = {name: (f.low, f.rounding) for name, f in inputs.items()}
+        margins["sigma"] = self._constants.sigma, self._constants.doubt
+        margins["loss_range"] = self._constants.loss_range, 2 * self._constants.doubt
+        for name, (value, margin) in margins.items():
+            if margin > _SHOWS * abs(value):
+                lows[name], highs[name] = (
+                    value - margin if value < 0 else max(value - margin, 0),
+                    value + margin,
+                )
+        return lows, highs
+
+    def _with_rounding(self, inputs: dict[str, Figure], orders: dict[str, float]) -> Figure:
+        """Exact measures give an exact bound, unless the formula magnifies their rounding, as I/δ may."""
+        values = self._fixed | orders | _ends(inputs)[0]
+        value = float(call(self.bound, values))
+        found = [value]
+        for end in self._widest_ends(inputs):
+            if values | end != values and math.isfinite(value):
+                # A formula that has no value just beside the measures says nothing of its own sensitivity.
+                with suppress(NoValue):
+                    found.append(float(call(self.bound, values | end)))
+        if Figure.rounded(value, max(found) - min(found) if found[1:] else 0).kind == "exact":
+            return Figure.exact(value)
+        return Figure.between(min(found), max(found), "enclosure")
 
     def _best(self, answers: Answers) -> Figure:
         """The least over the orders. Any order whose interval reaches below the best upper end may be it."""
@@ -104,8 +135,13 @@ class Evaluation:
             raise NoValue(figure.reason)
         return figure
 
+    @property
+    def _has_doubtful_losses(self) -> bool:
+        return self.bound.increasing and self._constants.doubt > _SHOWS * self._constants.sigma
+
     def _as_function_of_the_data(self, answers: Answers) -> PointwiseBound:
-        lows, highs = _ends(self._inputs(answers, self._orders))
+        inputs = self._inputs(answers, self._orders)
+        lows, highs = self._widest_ends(inputs) if self._has_doubtful_losses else _ends(inputs)
         high = partial(self._on_arrays, highs)
         low = high if lows == highs else partial(self._on_arrays, lows)
         return PointwiseBound(self.bound.scenario, self.bound.varying, low, high)

@@ -71,7 +71,7 @@ class _Choice:
         ):
             return [self._passes(source)]
         raise InputError(
-            f"{_size(self.alphabet, name)} × {len(self.alphabet.loss):,} hypotheses is too large for the "
+            f"{_size(self.alphabet, name)} × {self.alphabet.hypotheses:,} hypotheses is too large for the "
             f"engine {name}, whose limit is {limit:.0e} cells of work",
             "Use --engine auto, which encloses or estimates what it cannot enumerate, or a smaller n.",
             "n",

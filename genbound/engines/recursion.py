@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from genbound.algorithms.stepwise import Stepwise
-from genbound.engines.blocks.plans.risks import rescaled_risk
 from genbound.engines.budgets import Budgets
 from genbound.engines.channels import PER_SAMPLE, Channels, per_sample_offer
 from genbound.engines.engine import Ask, Offer, Progress, Questions
 from genbound.engines.losses.table import LossTable
-from genbound.measures import risks
+from genbound.engines.risks import TABLE_MEANS, mean_rounding, table_of
 from genbound.measures.answers import Answers, Refusal
 from genbound.measures.measure import Measure
 from genbound.measures.questions import HypothesisLaw, JointLaw, LogLaw, Question, SampleLaw, Value
+from genbound.measures.risks import GENERALIZATION_ERROR
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
@@ -29,14 +29,7 @@ from genbound.results.report import Figure, Method
 # A positive probability is never let below this. Products of two then cannot underflow, so that zero still
 # means impossible, and no sum moves by a digit that a float holds.
 _FLOOR = 1e-150
-_RISKS = (
-    risks.GENERALIZATION_ERROR,
-    risks.POPULATION_RISK,
-    risks.EMPIRICAL_RISK,
-    risks.RISK_ABOVE_LEAST,
-    risks.RISK_BELOW_LARGEST,
-)
-_ANSWERED = {*map(Value, (*_RISKS, *PER_SAMPLE)), SampleLaw(), HypothesisLaw()}
+_ANSWERED = {*map(Value, (GENERALIZATION_ERROR, *TABLE_MEANS, *PER_SAMPLE)), SampleLaw(), HypothesisLaw()}
 
 
 def _floored(probabilities: Floats) -> Floats:
@@ -92,18 +85,12 @@ class Recursion:
                 sums[measure] = sums[measure] + PER_SAMPLE[measure](channels).value.sum(axis=0) / n
         joint = conditional.T * self._data
         marginal = joint.sum(axis=1)
-        gaps = problem.population_risks[:, None] - problem.possible_loss
-        rounding = 1e-15 * problem.largest_loss
-        empirical = Figure.rounded(float(np.vdot(joint, problem.possible_loss)), rounding)
-        figures = {measure: Figure.exact(total.max()) for measure, total in sums.items()} | {
-            risks.GENERALIZATION_ERROR: Figure.rounded(
-                float(np.vdot(deviation.T * self._data, gaps)), rounding
-            ),
-            risks.POPULATION_RISK: Figure.rounded(float(marginal @ problem.population_risks), rounding),
-            risks.EMPIRICAL_RISK: empirical,
-            risks.RISK_ABOVE_LEAST: rescaled_risk(problem, empirical, from_above=False),
-            risks.RISK_BELOW_LARGEST: rescaled_risk(problem, empirical, from_above=True),
-        }
+        figures = {measure: Figure.exact(total.max()) for measure, total in sums.items()}
+        error = float(np.vdot(deviation.T * self._data, problem.gaps))
+        figures[GENERALIZATION_ERROR] = Figure.rounded(error, float(marginal @ problem.table.gap_doubts))
+        for measure in TABLE_MEANS:
+            mean = float(np.vdot(joint, table_of(problem, measure)[0]))
+            figures[measure] = Figure.rounded(mean, mean_rounding(problem, measure, mean, marginal))
         for measure, figure in figures.items():
             self._known.put(Value(measure), figure)
         floored = (conditional > 0) & (conditional < _FLOOR**0.8)

@@ -55,7 +55,7 @@ class Supersample:
     @lazy
     def _held_cells(self) -> int:
         """The size of the largest array of laws, with those that are made from it."""
-        n, outcomes, width = self._alphabet.n, self._alphabet.size, len(self._alphabet.loss) + 1
+        n, outcomes, width = self._alphabet.n, self._alphabet.size, self._alphabet.hypotheses + 1
         if outcomes == 1:
             return width
         if self._is_ordered:
@@ -69,7 +69,7 @@ class Supersample:
     @property
     def _work(self) -> float:
         steps = self._alphabet.n * _STEP_WORK * (self._alphabet.size > 1)
-        return self._source.work + steps + 10**self._digits * (len(self._alphabet.loss) + 1)
+        return self._source.work + steps + 10**self._digits * (self._alphabet.hypotheses + 1)
 
     @property
     def method(self) -> Method:

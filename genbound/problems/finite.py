@@ -14,6 +14,7 @@ from genbound.errors import InputError
 from genbound.numerics import Flags, Floats, Integers
 from genbound.numerics.logspace import log_of
 from genbound.problems.arrays import distribution, numbers
+from genbound.problems.losses import LossReading
 from genbound.problems.protocol import Constants, Sigma
 from genbound.problems.subgaussian import sigma_by_rule
 
@@ -76,6 +77,15 @@ class Reach(NamedTuple):
     """Counts, a column per dataset, at which the posterior is likely to be extreme."""
 
 
+class Usual(NamedTuple):
+    """Limits on each log P(w|s) that hold on all datasets but those of probability RARE/2."""
+
+    floor: Floats
+    ceiling: Floats
+    mean_ceiling: Floats | float = 0.0
+    """A sure ceiling on log P_W(w)."""
+
+
 class Algorithm(ABC):
     """A law of the hypothesis given the dataset."""
 
@@ -85,6 +95,8 @@ class Algorithm(ABC):
     """That of a Gibbs algorithm."""
     prior: Floats | None = None
     """That of a Gibbs algorithm, unless it is uniform."""
+    is_tabulated = True
+    """Whether posteriors that are equal in truth come out as equal floats, with no noise from arithmetic."""
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -104,6 +116,13 @@ class Algorithm(ABC):
         """Valid limits on the posterior; `seen` is the largest log P(w|s) found so far."""
         unknown = np.full(len(problem.loss), -np.inf)
         return Reach(np.zeros(len(problem.loss)), unknown, unknown)
+
+    def usual(self, problem: "Problem") -> Usual:
+        return Usual(np.full(len(problem.loss), -np.inf), np.zeros(len(problem.loss)))
+
+    def candidates(self, problem: "Problem") -> Flags:
+        """The hypotheses whose empirical risks can sway it."""
+        return np.ones(len(problem.loss), dtype=np.bool_)
 
 
 def check_n_and_sigma(n: int, sigma: Sigma) -> None:
@@ -181,15 +200,19 @@ class Problem:
         return self.loss[:, self.support]
 
     @cached_property
-    def population_risks(self) -> Floats:
-        # Measured from each row's least loss, so that a constant row's risk is that constant exactly.
-        least = self.possible_loss.min(axis=1)
-        risks: Floats = least + (self.possible_loss - least[:, None]) @ self.data[self.support]
-        return risks
+    def table(self) -> LossReading:
+        """Over the possible outcomes."""
+        return LossReading.of(self.possible_loss)
 
     @cached_property
-    def risks_above_least(self) -> Floats:
-        return self.population_risks - float(self.possible_loss.min())
+    def _risks_above_row_least(self) -> Floats:
+        return self.table.above_row_least @ self.data[self.support]
+
+    @cached_property
+    def population_risks(self) -> Floats:
+        # Measured from each row's least loss, so that a constant row's risk is that constant exactly.
+        risks: Floats = self.possible_loss.min(axis=1) + self._risks_above_row_least
+        return risks
 
     @cached_property
     def log_bound_prior(self) -> Floats:
@@ -197,8 +220,31 @@ class Problem:
         return np.full(len(self.loss), -math.log(len(self.loss))) if prior is None else log_of(prior)
 
     @cached_property
+    def gaps(self) -> Floats:
+        """R(w) − ℓ(w,z), over the possible outcomes."""
+        return self._risks_above_row_least[:, None] - self.table.above_row_least
+
+    @cached_property
+    def rescaled_risks(self) -> Floats:
+        """The true risks, where the least loss is 0 and the largest 1."""
+        return self.table.rescaled(from_above=False) @ self.data[self.support]
+
+    @cached_property
+    def leader(self) -> int:
+        """The hypothesis of least true risk among those that can sway the algorithm."""
+        rows = np.flatnonzero(self.algorithm.candidates(self))
+        rough = rows[self.population_risks[rows].argmin()]
+        return int(
+            rows[((self.table.units[rows] - self.table.units[rough]) @ self.data[self.support]).argmin()]
+        )
+
+    @cached_property
+    def usual(self) -> Usual:
+        return self.algorithm.usual(self)
+
+    @property
     def loss_range(self) -> float:
-        return float(np.ptp(self.possible_loss))
+        return self.table.range
 
     @cached_property
     def largest_loss(self) -> float:
@@ -206,10 +252,10 @@ class Problem:
 
     @cached_property
     def constants(self) -> Constants:
-        sigma = sigma_by_rule(self.sigma, self.possible_loss, self.data[self.support])
-        return Constants(
-            sigma, self.loss_range, len(self.loss), self.largest_loss, self.algorithm.temperature
-        )
+        table, temperature = self.table, self.algorithm.temperature
+        sigma = sigma_by_rule(self.sigma, table.above_row_least, self.data[self.support])
+        doubt = float(table.doubt[table.spreads > 0].max(initial=0))
+        return Constants(sigma, table.range, len(self.loss), self.largest_loss, temperature, doubt)
 
 
 def checked_bound_prior(given: ArrayLike, hypotheses: int) -> Floats:

@@ -17,6 +17,8 @@ class Constants:
     """The largest |loss| or, if there is none, a usual one. A gap ties with a bound within 1e-12 of it."""
     temperature: float | None = None
     """That of a Gibbs algorithm."""
+    doubt: float = 0.0
+    """How far a loss may be from what was meant, which moves σ by as much and Δ by twice that."""
 
 
 class Described(Protocol):

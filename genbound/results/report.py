@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
 
 from genbound.numerics.span import Span
@@ -29,6 +29,8 @@ class Figure:
     high: float = math.inf
     kind: Kind = "exact"
     reason: str = ""
+    rounding: float = field(default=0.0, repr=False, compare=False)
+    """How far an exact figure may be off after all, where that is known. A bound may magnify it."""
 
     def __post_init__(self) -> None:
         if self.value is not None and not self.low <= self.value <= self.high:
@@ -59,11 +61,19 @@ class Figure:
         return cls.between(float(span.low), float(span.high), kind, float(span.value))
 
     @classmethod
-    def rounded(cls, value: float, error: float) -> Self:
+    def rounded(cls, value: float, error: float, least: float = -math.inf) -> Self:
         """`value` as exact, unless its rounding `error` is more than an exact figure may have."""
+        value = float(value) + 0.0
         if error <= max(1e-12, 1e-9 * abs(value)):
-            return cls.exact(value)
-        return cls.between(value - error, value + error, "enclosure", value)
+            return cls(value, value, value, rounding=float(error))
+        return cls.between(max(value - error, least), value + error, "enclosure", value)
+
+    def sharpened(self) -> "Figure":
+        """An enclosure as an exact figure, if it is as narrow as one must be."""
+        if self.value is None or self.kind != "enclosure" or math.isinf(self.high - self.low):
+            return self
+        exact = Figure.rounded(self.value, self.high - self.low)
+        return exact if exact.kind == "exact" else self
 
     def or_null(self) -> "Figure":
         """An interval with no end says nothing, so it is reported as null rather than as infinite."""
@@ -75,7 +85,9 @@ class Figure:
         """The absolute value."""
         if self.value is None:
             return self
-        return Figure(abs(self.value), max(0.0, self.low, -self.high), max(-self.low, self.high), self.kind)
+        return replace(
+            self, value=abs(self.value), low=max(0.0, self.low, -self.high), high=max(-self.low, self.high)
+        )
 
 
 @dataclass(frozen=True)

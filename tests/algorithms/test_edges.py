@@ -41,10 +41,20 @@ def test_an_update_too_far_for_floating_point_is_refused():
         Problem(n=1, **COIN, algorithm=SGD([0, 1], [0, 1], 0, lambda w, z, t: 1e308 * w, noise=0.1))
 
 
-def test_a_very_cold_gibbs_keeps_decimal_ties():
-    table = {"n": 2, "data": [0.5, 0.5], "loss": [[0.1 + math.pi, 0.2 + math.pi], [0.3 + math.pi, math.pi]]}
-    cold, erm = (analyze(Problem(**table, algorithm=a), bounds=[]) for a in (Gibbs(1e-18), ERM()))
-    assert agrees(cold.information["mutual"].value, erm.information["mutual"].value)
+def test_a_very_cold_gibbs_keeps_decimal_ties_and_encloses_those_that_rounding_hides():
+    def mutual(offset, algorithm):
+        loss = [[0.1 + offset, 0.2 + offset], [0.3 + offset, offset]]
+        return analyze(Problem(n=2, data=[0.5, 0.5], loss=loss, algorithm=algorithm), bounds=[]).information[
+            "mutual"
+        ]
+
+    tied = math.log(2) / 2
+    assert (mutual(0, Gibbs(1e-18)).kind, mutual(math.pi, ERM()).kind) == ("exact", "exact")
+    assert agrees(mutual(0, Gibbs(1e-18)).value, tied)
+    assert agrees(mutual(math.pi, ERM()).value, tied)
+    hidden = mutual(math.pi, Gibbs(1e-18))
+    assert hidden.kind == "enclosure"
+    assert hidden.low <= tied <= hidden.high
 
 
 def test_alpha_near_one_says_how_uncertain_it_is():

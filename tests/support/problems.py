@@ -88,10 +88,10 @@ def problem_of(case):
     return Problem(n=case["n"], data=case["data"], loss=case["loss"], algorithm=algorithm)
 
 
-def report_by(engines, problem, **settings):
+def report_by(engines, problem, bounds=BUILT_IN, **settings):
     """Every built-in bound and identity, from these engines and those that every chain ends with."""
     helpers = Supersample(Alphabet(problem), Budgets()), Derived(problem)
-    return _whole_report(problem, Settings(**settings), Chain([*engines, *helpers], Budgets()))
+    return _whole_report(problem, Settings(**settings), Chain([*engines, *helpers], Budgets()), bounds)
 
 
 def report_within(budgets, problem, **settings):
@@ -99,8 +99,10 @@ def report_within(budgets, problem, **settings):
     return _whole_report(problem, settings, chain_for(problem, settings, budgets))
 
 
-def _whole_report(problem, settings, chain):
-    return Analysis(problem, settings, chain).report(Request.whole(list(BUILT_IN.values()), References()))
+def _whole_report(problem, settings, chain, bounds=BUILT_IN):
+    return Analysis(problem, settings, chain).report(
+        Request.whole([BUILT_IN[name] for name in bounds], References())
+    )
 
 
 def figures_of(report):

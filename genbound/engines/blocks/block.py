@@ -23,6 +23,18 @@ class Observed(Datasets, Protocol):
         """gen(w, s), a row per hypothesis."""
 
     @property
+    def risk_doubts(self) -> Floats:
+        """How far each empirical risk may be off, apart from an error that all hypotheses share."""
+
+    @property
+    def deviations(self) -> Floats:
+        """Each class's count less its mean."""
+
+    @property
+    def frequencies(self) -> Floats:
+        """The share of the samples that falls in each class of outcomes, a row per class."""
+
+    @property
     def log_frequencies(self) -> Floats:
         """log P(Z_i = z | dataset): a row per outcome, or per position and outcome where order matters."""
 

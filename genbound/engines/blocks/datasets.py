@@ -34,12 +34,25 @@ class Counted:
 
     @property
     def risks(self) -> Floats:
-        return self.alphabet.units @ self._counts / (self.alphabet.n * (self.alphabet.scale or 1))
+        return self.alphabet.units @ self._counts / (self.alphabet.n * self.alphabet.problem.table.scale)
 
     @property
     def gaps(self) -> Floats:
-        gaps: Floats = self.alphabet.gaps_per_count @ self._counts
+        """From the counts' deviations, so that their rounding is as small as they are."""
+        gaps: Floats = self.alphabet.gaps_per_count @ self.deviations
         return gaps
+
+    @property
+    def deviations(self) -> Floats:
+        return self._counts - self.alphabet.means
+
+    @property
+    def frequencies(self) -> Floats:
+        return self._counts / self.alphabet.n
+
+    @property
+    def risk_doubts(self) -> Floats:
+        return self.alphabet.doubt @ self.frequencies
 
     def _totals(self) -> Floats:
         """A new array of loss totals in the alphabet's units, each dataset's shifted by any constant."""
@@ -62,7 +75,7 @@ class Counted:
 
     @property
     def log_frequencies(self) -> Floats:
-        return log_of(self._counts / self.alphabet.n)
+        return log_of(self.frequencies)
 
 
 class Ordered(Counted):
@@ -87,19 +100,26 @@ class Totalled(Counted):
     """Datasets known only by their loss totals; their counts are the expected ones, given those totals."""
 
     def __init__(self, alphabet: Alphabet, totals: Floats, log_frequencies: Floats) -> None:
+        """`totals` are of each row less its least entry."""
         super().__init__(alphabet, alphabet.n * np.exp(log_frequencies))
         self._exact_totals, self._log_frequencies = totals, log_frequencies
 
     @property
     def risks(self) -> Floats:
-        return self._exact_totals / (self.alphabet.n * (self.alphabet.scale or 1))
+        totals = self._exact_totals + self.alphabet.n * self.alphabet.units.min(axis=1, keepdims=True)
+        return np.asarray(totals / (self.alphabet.n * self.alphabet.problem.table.scale))
 
     @property
     def gaps(self) -> Floats:
-        return self.alphabet.problem.population_risks[:, None] - self.risks
+        largest_gaps = self.alphabet.problem.gaps.max(axis=1, keepdims=True)
+        return np.asarray(largest_gaps - self._exact_totals * self.alphabet.unit)
+
+    @property
+    def risk_doubts(self) -> Floats:
+        return np.asarray(self.alphabet.doubt.max(axis=1, keepdims=True))
 
     def _totals(self) -> Floats:
-        return self._exact_totals.copy()
+        return np.asarray(self._exact_totals + self.alphabet.n * self.alphabet.least_excess)
 
     @property
     def log_frequencies(self) -> Floats:

@@ -4,23 +4,24 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.block import Block, Observed
 from genbound.engines.blocks.context import Context
-from genbound.engines.blocks.datasets import Counted
-from genbound.engines.blocks.marginal import Survey, enclosed_marginal, exact_marginal
 from genbound.engines.blocks.plan import Reduction, together
 from genbound.engines.blocks.plans.catalogue import has_plan, plan_for
 from genbound.engines.blocks.sources.source import Source
+from genbound.engines.blocks.survey import Surveyor
 from genbound.engines.channels import PER_SAMPLE, per_sample_offer
 from genbound.engines.engine import NOT_COMPUTED, Ask, Offer, Progress, Questions
 from genbound.measures.answers import Answers, Refusal
-from genbound.measures.questions import Question, SampleLaw, Value
-from genbound.numerics import Floats, Integers
+from genbound.measures.information import MUTUAL
+from genbound.measures.questions import HypothesisLaw, Question, SampleLaw, Value
+from genbound.numerics import Floats
+from genbound.numerics.span import Span
 from genbound.problems.finite import Posterior
 from genbound.results.report import Method
 
@@ -58,30 +59,38 @@ class Passes:
         return per_sample_offer(measure, alphabet.table, positions, usual) if measure else usual
 
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
-        context = self._context = self._context or self._survey(progress)
+        context = self._context = self._context or self._survey(earlier, progress)
         answers = Answers()
         for waiting in together(*(plan_for(context, question, answers) for question in questions)):
             due = list(dict.fromkeys(waiting))
             for spent in [reduction for reduction in context.results if not reduction.worth_keeping]:
                 del context.results[spent]
-            context.results.update(zip(due, self._pass(self._source, due, progress), strict=True))
+            context.results.update(zip(due, self._pass(self._source, progress, due), strict=True))
         return answers
 
-    def _survey(self, progress: Progress) -> Context:
+    def _survey(self, earlier: Ask, progress: Progress) -> Context:
+        """If datasets are left out, P_W and I come from the earlier engines, where those know them."""
         source, alphabet = self._source, self._source.alphabet
         source.prepare()
-        (seen,) = self._pass(source.pilot(), [Survey()], progress)
-        if source.uncertainty.kind == "exact":
-            marginal = exact_marginal(seen)
-        else:
-            marginal = enclosed_marginal(self._problem, seen, source.uncertainty, self._weigh)
-        return Context(self._problem, marginal, source.uncertainty, source.size, alphabet, source.budgets)
-
-    def _weigh(self, counts: Integers) -> Block:
-        alphabet = Alphabet(self._problem, merge=False)
-        datasets = Counted(alphabet, counts[alphabet.outcomes])
-        posterior = self._problem.algorithm.posterior(self._problem, datasets)
-        return Block(datasets, alphabet.log_masses(counts[alphabet.outcomes]), posterior)
+        law = mutual = None
+        if source.uncertainty.kind != "exact":
+            known = earlier([HypothesisLaw(), Value(MUTUAL)])
+            law = known[HypothesisLaw()].log if known.was_given(HypothesisLaw()) else None
+            if (figure := known.figure(Value(MUTUAL))).value is not None:
+                mutual = (
+                    Span.around(figure.low, figure.value, figure.high)
+                    .widened(figure.rounding)
+                    .within(0, np.inf)
+                )
+        # With P_W known, the pass only looks for extremes, which witnesses find better unless order matters.
+        blocks = 1 if law and not self._is_ordered else None
+        run = partial(self._pass, source if law else source.pilot(), progress, blocks=blocks)
+        surveyor = Surveyor(alphabet, source.uncertainty, run)
+        is_whole = source.uncertainty.kind == "exact"
+        marginal = surveyor.of_every_dataset() if is_whole else surveyor.of_some_datasets(law)
+        return Context(
+            self._problem, marginal, surveyor.uncertainty, source.size, alphabet, source.budgets, mutual
+        )
 
     def _block(self, source: Source, start: int) -> Block:
         keeps = source is self._source and source.is_kept
@@ -93,14 +102,20 @@ class Passes:
             self._kept[start] = parts
         return Block(*parts)
 
-    def _pass(self, source: Source, reductions: Sequence[Reduction[Any]], progress: Progress) -> list[Any]:
+    def _pass(
+        self,
+        source: Source,
+        progress: Progress,
+        reductions: Sequence[Reduction[Any]],
+        blocks: int | None = None,
+    ) -> list[Any]:
         """Blocks are merged in their own order, so that the number of workers changes no digit."""
 
         def reduce(start: int) -> list[Any]:
             block = self._block(source, start)
             return [reduction.of(block) for reduction in reductions]
 
-        starts = range(0, source.size, source.block_size)
+        starts = range(0, source.size, source.block_size)[:blocks]
         totals: list[Any] = []
         for done, parts in enumerate(_in_order(reduce, starts, self._workers), start=1):
             merging = zip(reductions, totals, parts, strict=False)

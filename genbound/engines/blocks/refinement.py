@@ -48,7 +48,7 @@ def zoom_in(
     """
     low, high = (np.array(end, dtype=np.float64, ndmin=1) for end in (tail.low, tail.high))
     cells, bins = context.datasets * len(context.problem.loss), context.budgets.bins
-    few = cells <= context.budgets.few_cells
+    few = context.has_few_cells
     # Together such cells cannot move a tail of δ by its last digit, and far from the mode most are such.
     weightless = 1e-16 * min(delta, SHARED_DELTA) / cells
     count = 16 if few else max(16, min(bins, 4 * bins // len(low)))

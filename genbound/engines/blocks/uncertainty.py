@@ -1,4 +1,9 @@
-"""From a sum over the datasets that were visited to a statement about all of them."""
+"""From a sum over the datasets that were visited to a statement about all of them.
+
+A function has limits that it keeps on every dataset, and often far narrower `usual` ones that it keeps on all
+but those of probability RARE. Intervals are drawn from the usual limits, and then charged RARE times the sure
+ones. That is what makes their widths shrink with n as the figures do.
+"""
 
 import math
 from dataclasses import dataclass
@@ -7,28 +12,35 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genbound.numerics import Floats
+from genbound.numerics.concentration import RARE
 from genbound.numerics.divergence import kl_inverse
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
 from genbound.results.report import Kind
 
 # The chance that one sampled mean, or one family of them, misses its interval. No figure rests on more than
-# twenty (a tuned moment bound's failure probability rests on ten), so each has at least 99% confidence.
+# twenty (a tuned moment bound's failure probability rests on eleven), so each has at least 99% confidence.
 RISK = 0.01 / 20
 _TAIL_LEVELS = 256
+
+Limits = tuple[ArrayLike, ArrayLike]
 
 
 class Uncertainty:
     """None: every dataset was visited. `among` is the size of a family of statements that must all hold."""
 
     kind: Kind = "exact"
+    blur = 0.0
+    """The relative error that rounding may have left in a posterior."""
 
-    def mean(self, moments: Floats, floor: ArrayLike, ceiling: ArrayLike, among: int = 1) -> Span:
-        """The mean of a function within [floor, ceiling], given the sums of it and of its square."""
+    def mean(self, moments: Floats, sure: Limits, usual: Limits | None = None, among: int = 1) -> Span:
+        """The mean of a function, given the sums of it and of its square."""
         return Span.of(moments[0])
 
-    def log_mean(self, log_sum: ArrayLike, log_ceiling: ArrayLike, among: int = 1) -> Span:
-        """The logarithm of the mean of a function within [0, ceiling]."""
+    def log_mean(
+        self, log_sum: ArrayLike, log_ceiling: ArrayLike, usual: ArrayLike | None = None, among: int = 1
+    ) -> Span:
+        """The logarithm of the mean of a function that is never negative. `usual` is a logarithm too."""
         return Span.of(log_sum)
 
     def tail_slack(self, level: float, among: int = 1) -> float:
@@ -36,8 +48,33 @@ class Uncertainty:
         return 0.0
 
 
+class _Partial(Uncertainty):
+    """Some datasets were not visited. Subclasses draw an interval from one pair of limits."""
+
+    def _mean(self, moments: Floats, floor: Floats, ceiling: Floats, among: int) -> Span:
+        raise NotImplementedError
+
+    def _log_mean(self, log_sum: Floats, log_ceiling: Floats, among: int) -> Span:
+        raise NotImplementedError
+
+    def mean(self, moments: Floats, sure: Limits, usual: Limits | None = None, among: int = 1) -> Span:
+        floor, ceiling = (np.clip(end, *sure) for end in usual or sure)
+        found = self._mean(moments, floor, ceiling, among)
+        below, above = RARE * (floor - sure[0]), RARE * (sure[1] - ceiling)
+        return Span.around(found.low - below, found.value, found.high + above).within(*sure)
+
+    def log_mean(
+        self, log_sum: ArrayLike, log_ceiling: ArrayLike, usual: ArrayLike | None = None, among: int = 1
+    ) -> Span:
+        sure = np.asarray(log_ceiling, dtype=np.float64)
+        ceiling = sure if usual is None else np.minimum(usual, sure)
+        found = self._log_mean(np.asarray(log_sum, dtype=np.float64), ceiling, among)
+        high = np.where(ceiling < sure, np.logaddexp(found.high, math.log(RARE) + sure), found.high)
+        return Span.around(found.low, found.value, high).within(-np.inf, sure)
+
+
 @dataclass(frozen=True)
-class LeftOut(Uncertainty):
+class LeftOut(_Partial):
     """Datasets of total probability at most `mass` were not visited, and may hold any value."""
 
     mass: float
@@ -45,38 +82,39 @@ class LeftOut(Uncertainty):
     """The relative error of the weights and their sums."""
     kind = "enclosure"
 
-    def mean(self, moments: Floats, floor: ArrayLike, ceiling: ArrayLike, among: int = 1) -> Span:
+    def _mean(self, moments: Floats, floor: Floats, ceiling: Floats, among: int) -> Span:
         total, square = moments
         ends = total + self.mass * np.minimum(floor, 0), total + self.mass * np.maximum(ceiling, 0)
-        visited = Span.around(ends[0], total, ends[1])
-        return visited.widened(self.rounding * np.sqrt(square)).within(floor, ceiling)
+        return Span.around(ends[0], total, ends[1]).widened(self.rounding * np.sqrt(square))
 
-    def log_mean(self, log_sum: ArrayLike, log_ceiling: ArrayLike, among: int = 1) -> Span:
-        most = np.logaddexp(log_sum, math.log(self.mass) + np.asarray(log_ceiling))
-        return Span.around(log_sum, log_sum, most).widened(self.rounding).within(-np.inf, log_ceiling)
+    def _log_mean(self, log_sum: Floats, log_ceiling: Floats, among: int) -> Span:
+        most = np.logaddexp(log_sum, math.log(self.mass) + log_ceiling)
+        return Span.around(log_sum, log_sum, most).widened(self.rounding)
 
     def tail_slack(self, level: float, among: int = 1) -> float:
         return self.mass + 2 * self.rounding * level
 
 
 @dataclass(frozen=True)
-class Sampled(Uncertainty):
-    """Independent draws. Every interval is a finite-sample inequality, with no normal approximation."""
+class Sampled(_Partial):
+    """Independent draws. Every interval is a finite-sample inequality, with no normal approximation.
+
+    The chance that any draw is outside the usual limits is at most 1e9 times RARE, which RISK has room for.
+    """
 
     samples: int
     kind = "confidence"
 
-    def mean(self, moments: Floats, floor: ArrayLike, ceiling: ArrayLike, among: int = 1) -> Span:
-        """The empirical Bernstein inequality."""
+    def _mean(self, moments: Floats, floor: Floats, ceiling: Floats, among: int) -> Span:
+        """The empirical Bernstein inequality. The variance is padded by what its subtraction may lose."""
         total, square = moments
         exponent = math.log(4 * among / RISK) / (self.samples - 1)
-        deviation = np.sqrt(2 * np.maximum(square - total**2, 0) * exponent)
-        margin = deviation + 7 / 3 * exponent * np.subtract(ceiling, floor)
+        variance = np.maximum(square - total**2, 0) + 1e-13 * square
+        margin = np.sqrt(2 * variance * exponent) + 7 / 3 * exponent * (ceiling - floor)
         return Span.of(total).widened(margin).within(floor, ceiling)
 
-    def log_mean(self, log_sum: ArrayLike, log_ceiling: ArrayLike, among: int = 1) -> Span:
+    def _log_mean(self, log_sum: Floats, log_ceiling: Floats, among: int) -> Span:
         """Chernoff's inequality in its kl form, which is sharp for rare events and for ones never seen."""
-        log_ceiling = np.asarray(log_ceiling, dtype=np.float64)
         share = np.exp(np.minimum(log_sum - np.where(log_ceiling == -np.inf, 0.0, log_ceiling), 0))
         exponent = math.log(2 * among / RISK) / self.samples
         complement, most = kl_inverse([1 - share, share], exponent)
@@ -87,3 +125,33 @@ class Sampled(Uncertainty):
         """Bernstein's inequality at evenly spaced true tails, which bracket all thresholds between them."""
         exponent = math.log(4 * (_TAIL_LEVELS + 1) * among / RISK) / self.samples
         return level / _TAIL_LEVELS + math.sqrt(2 * level * exponent) + 2 / 3 * exponent
+
+
+class Blurred(Uncertainty):
+    """Besides `inner`: each posterior is off by a share `blur`, or by anything on a `mass` of datasets.
+
+    A mean over the joint law then moves by at most `blur` times the function's size, plus `mass` times its
+    range.
+    """
+
+    def __init__(self, inner: Uncertainty, blur: float, mass: float) -> None:
+        self._inner, self.blur, self._mass = inner, blur, mass
+        self.kind = "enclosure" if inner.kind == "exact" else inner.kind
+
+    def mean(self, moments: Floats, sure: Limits, usual: Limits | None = None, among: int = 1) -> Span:
+        margin = self.blur * np.maximum(np.abs(sure[0]), np.abs(sure[1])) + self._mass * np.subtract(
+            sure[1], sure[0]
+        )
+        return self._inner.mean(moments, sure, None, among).widened(margin).within(*sure)
+
+    def log_mean(
+        self, log_sum: ArrayLike, log_ceiling: ArrayLike, usual: ArrayLike | None = None, among: int = 1
+    ) -> Span:
+        found = self._inner.log_mean(log_sum, log_ceiling, None, among).widened(self.blur)
+        lost = log_of(self._mass) + np.asarray(log_ceiling)
+        with np.errstate(all="ignore"):
+            low = np.where(lost < found.low, found.low + np.log1p(-np.exp(lost - found.low)), -np.inf)
+        return Span.around(low, found.value, np.logaddexp(found.high, lost)).within(-np.inf, log_ceiling)
+
+    def tail_slack(self, level: float, among: int = 1) -> float:
+        return self._inner.tail_slack(level, among) + self._mass + 2 * self.blur * level

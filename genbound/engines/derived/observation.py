@@ -30,7 +30,7 @@ def observe(problem: Problem, dataset: Dataset, marginal: LogLaw) -> DatasetMeas
         if measure.varies_over == "dataset" and not varying.reads_marginal
     }
     gaps = datasets.gaps[:, 0]
-    gaps = np.where(np.abs(gaps) <= 1e-15 * problem.largest_loss, 0.0, gaps)
+    gaps = np.where(np.abs(gaps) <= 1e-15 * problem.table.spreads, 0.0, gaps)
     divergence = Span.of(log).distance_to(marginal.log, kl_terms).sum()
 
     def density(w: int) -> Figure:

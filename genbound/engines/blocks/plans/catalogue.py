@@ -11,6 +11,7 @@ from genbound.engines.blocks.plans.density_law import density_law
 from genbound.engines.blocks.plans.per_sample import cgf_radius, per_sample, sample_law
 from genbound.engines.blocks.plans.varying import VARYING
 from genbound.engines.channels import PER_SAMPLE
+from genbound.engines.risks import TABLE_MEANS
 from genbound.measures import questions as ask
 from genbound.measures.answers import Answers, Refusal
 from genbound.results.report import Figure
@@ -19,10 +20,6 @@ VALUE_PLANS: dict[str, Callable[..., Plan[Figure | Refusal]]] = {
     plan.__name__: plan
     for plan in (
         risks.generalization_error,
-        risks.population_risk,
-        risks.empirical_risk,
-        risks.risk_above_least,
-        risks.risk_below_largest,
         information.mutual,
         information.alpha_mutual,
         information.central_moment,
@@ -40,6 +37,7 @@ VALUE_PLANS: dict[str, Callable[..., Plan[Figure | Refusal]]] = {
     )
 }
 """A plan has its measure's name, and takes the context and then the measure's argument, if it has one."""
+VALUE_PLANS |= {measure.name: partial(risks.table_mean, measure=measure) for measure in TABLE_MEANS}
 VALUE_PLANS |= {measure.name: partial(per_sample, measure=measure) for measure in PER_SAMPLE}
 
 _OTHERS = (

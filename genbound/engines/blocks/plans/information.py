@@ -12,6 +12,7 @@ from genbound.engines.blocks.block import Block
 from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.plan import Plan
 from genbound.engines.blocks.plans.maxima import (
+    density_rounding,
     largest_density_span,
     leakage_span,
     least_density_span,
@@ -30,48 +31,59 @@ from genbound.numerics.logspace import log_of, log_sum
 from genbound.numerics.span import Span
 from genbound.results.report import Figure
 
-_ROUNDING = 1e-15
-
 
 def mutual_span(context: Context) -> Plan[Span]:
     """I = E KL(P(·|S) ‖ Q) − KL(P_W ‖ Q) for the reference Q, and I ≤ 𝓛."""
     marginal = context.marginal
+    if context.mutual is not None:
+        return context.mutual
     moments = yield from context.need(Moments(Block.divergences, (marginal.reference,)))
-    against_reference = context.uncertainty.mean(moments, 0, marginal.largest_density)
     if context.is_exact:
-        return against_reference
-    mutual = against_reference - Span.around(0, 0, marginal.reference_divergence)
-    return mutual.within(0, leakage_span(marginal).high).widened(_ROUNDING).within(0, np.inf)
+        return Span.of(moments[0])
+    found = context.uncertainty.mean(moments, (0, marginal.largest_density), (0, context.usual_divergence))
+    mutual = found.widened(2 * marginal.blur) - Span.around(0, 0, marginal.reference_divergence)
+    return mutual.within(0, leakage_span(marginal).high + 1e-15)
 
 
 def mutual(context: Context) -> Plan[Figure]:
-    return context.figure((yield from mutual_span(context)))
+    span = yield from mutual_span(context)
+    return context.figure(span, context.divergence_rounding(float(span.high)))
 
 
 def alpha_mutual(context: Context, alpha: float) -> Plan[Figure]:
-    """I_α = α/(α−1) · log Σ_w (E P(w|S)^α)^(1/α), which grows with each of those means and is at most 𝓛.
+    """I_α = α/(α−1) · log Σ_w (E P(w|S)^α)^(1/α), which grows with each of those means and lies from I to 𝓛.
 
     The factor in front magnifies rounding, so that α near 1 gives an enclosure.
     """
     if alpha == math.inf:
         return (yield from maximal_leakage(context))
-    peak = context.marginal.peak.high
+    peak, factor = context.marginal.peak.high, alpha / (alpha - 1)
     sums = yield from context.need(PosteriorPower(alpha))
-    means = context.uncertainty.log_mean(sums, alpha * peak, among=len(peak))
-    factor = alpha / (alpha - 1)
-    information = means.map(lambda logs: factor * log_sum(logs / alpha))
-    information = information.within(0, leakage_span(context.marginal).high)
-    rounding = 4 * _ROUNDING * factor
-    if context.is_exact:
-        figure = Figure.rounded(float(information.value), rounding)
-        return Figure.between(max(figure.low, 0), figure.high, figure.kind, float(information.value))
-    return context.figure(information.widened(rounding).within(0, np.inf))
+    usual = None if context.is_exact else alpha * context.usual_posterior[1]
+    means = context.uncertainty.log_mean(sums, alpha * peak, usual, among=len(peak))
+    information = means.map(lambda logs: factor * log_sum(logs / alpha)).widened(
+        factor * context.marginal.blur
+    )
+    return context.figure(information.within(0, leakage_span(context.marginal).high), 4e-15 * factor)
 
 
-def _norm(context: Context, log_total: Floats, order: float, ceiling: float) -> Span:
-    """(E x^order)^(1/order), where each dataset's mean of x^order is at most ceiling^order."""
-    mean = context.uncertainty.log_mean(log_total[0], order * log_of(ceiling))
+def _norm(context: Context, log_total: Floats, order: float, ceiling: float, usual: float) -> Span:
+    """(E x^order)^(1/order), where each dataset's own norm of x is at most `ceiling`, and usually `usual`."""
+    mean = context.uncertainty.log_mean(log_total[0], order * log_of(ceiling), order * log_of(usual))
     return mean.map(lambda log: np.exp(log / order))
+
+
+def _usual_swing(context: Context, information: Span, m: float) -> float:
+    """A usual ceiling on one dataset's m-norm of ι − I, from each hypothesis's usual range."""
+    rows = context.marginal.possible
+    floor, ceiling = (end[rows] for end in context.usual_posterior)
+    log_law = context.marginal.reference.log[rows]
+    # Where a posterior may be 0, p |log(p/Q) − I|^m is still at most Q e^I (m/e)^m.
+    above = ceiling + m * log_of(np.maximum(np.maximum(ceiling, -1e300) - log_law - information.low, 0))
+    with np.errstate(invalid="ignore"):
+        by_floor = ceiling + m * log_of(np.maximum(log_law + information.high - floor, 0))
+    below = np.fmin(by_floor, log_law + information.high + m * math.log(m / math.e))
+    return math.exp(log_sum(np.maximum(above, below)) / m)
 
 
 def central_moment(context: Context, m: float) -> Plan[Figure]:
@@ -86,20 +98,21 @@ def central_moment(context: Context, m: float) -> Plan[Figure]:
     above = largest_density_span(marginal) - information
     largest = above.combine(information - least_density_span(marginal), np.maximum).within(0, np.inf)
     if m == math.inf:
-        return upper_figure(largest, context.uncertainty.kind)
+        return upper_figure(context, largest, density_rounding(context, float(largest.high)))
     centre = float(information.value)
     total = yield from context.need(DensityPower(marginal.reference, centre, m))
+    found = Span.of(math.exp(total[0] / m))
+    rounding = density_rounding(context, float(found.value), m)
     if context.is_exact:
-        return Figure.exact(math.exp(total[0] / m))
+        return context.figure(found, rounding)
     # A cell with density −x has posterior Q(w)e^−x, and x^m e^−x is at most (m/e)^m.
-    below = float(information.high) + m / math.e
-    ceiling = 2 ** (1 / m) * max(marginal.largest_density, below)
+    ceiling = 2 ** (1 / m) * max(marginal.largest_density, float(information.high) + m / math.e)
     off_centre = float(max(information.high - centre, centre - information.low))
     # A sampled centre is random, so the interval is drawn at the true one, which is within `off_centre`.
-    found = Span.of(math.exp(total[0] / m)).widened(off_centre).within(0, np.inf)
-    least, most = (_norm(context, m * log_of([end]), m, ceiling) for end in (found.low, found.high))
+    found, usual = found.widened(off_centre).within(0, np.inf), _usual_swing(context, information, m)
+    least, most = (_norm(context, m * log_of([end]), m, ceiling, usual) for end in (found.low, found.high))
     moment = Span.around(least.low, found.value, most.high).widened(marginal.drift(m))
-    return context.figure(moment.within(0, largest.high))
+    return context.figure(moment.within(0, largest.high), rounding)
 
 
 def divergence_moment(context: Context, m: float) -> Plan[Figure]:
@@ -108,9 +121,12 @@ def divergence_moment(context: Context, m: float) -> Plan[Figure]:
     most = float(largest_density_span(marginal).high)
     if m == math.inf:
         seen = yield from context.need(LargestDivergence(marginal.ends[0]))
-        return upper_figure(
-            Span.of(seen) if context.is_exact else Span.around(seen, most, most), context.uncertainty.kind
-        )
+        span = Span.of(seen) if context.is_exact else Span.around(seen, most, most)
+        return upper_figure(context, span, context.divergence_rounding(seen))
     total = yield from context.need(DivergencePower(marginal.reference, m))
-    moment = _norm(context, total, m, marginal.largest_density).widened(marginal.drift(m))
-    return context.figure(moment.within(0, most))
+    if context.is_exact:
+        moment = Span.of(math.exp(total[0] / m))
+    else:
+        moment = _norm(context, total, m, marginal.largest_density, context.usual_divergence)
+        moment = moment.widened(marginal.drift(m))
+    return context.figure(moment.within(0, most), context.divergence_rounding(float(moment.high)))

@@ -1,15 +1,16 @@
 """Measures that are maxima over datasets. An inexact engine gives their upper end, never an estimate."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.marginal import Marginal
 from genbound.engines.blocks.plan import Plan, at_once
-from genbound.numerics.logspace import log_sum
+from genbound.numerics.logspace import log_of, log_sum
 from genbound.numerics.span import Span
-from genbound.results.report import Figure, Kind
-
-_ROUNDING = 1e-14
+from genbound.results.report import Figure
 
 
 def leakage_span(marginal: Marginal) -> Span:
@@ -32,29 +33,42 @@ def least_density_span(marginal: Marginal) -> Span:
     """The least ι on any cell that can occur."""
     rows, seen = marginal.possible, marginal.peak.low > -np.inf
     least = (marginal.positive_trough.low[rows] - marginal.law.high[rows]).min()
-    if marginal.law.is_exact:
+    if marginal.law.is_exact and marginal.positive_trough.is_exact:
         return Span.of(least)
     return Span.around(least, least, (marginal.positive_trough.high - marginal.law.low)[seen].min())
 
 
-def upper_figure(span: Span, kind: Kind) -> Figure:
-    return Figure.of_span(span if span.is_exact else Span(span.low, span.high, span.high), kind)
+def density_rounding(context: Context, norm: float, order: float = math.inf) -> float:
+    """How far a `norm` of ι may be off: by the same norm of the noise in ι.
+
+    Where posteriors are read from a table, only P_W is noisy, and it strays no further than the posteriors
+    do.
+    """
+    marginal, noise = context.marginal, context.marginal.density_noise
+    if order < math.inf:
+        log_law = marginal.reference.log[marginal.possible]
+        noise = np.exp(log_sum(log_law + order * log_of(noise)) / order)
+    rounding = float(noise.max())
+    return (
+        min(rounding, 3 * norm) if context.problem.algorithm.is_tabulated and order < math.inf else rounding
+    )
+
+
+def upper_figure(context: Context, span: Span, rounding: float) -> Figure:
+    """An exact engine's span is wide only by rounding, which may be too little to show."""
+    figure = context.figure(span, rounding)
+    if context.is_exact:
+        figure = figure.sharpened()
+    return replace(figure, value=figure.high)
 
 
 def maximal_leakage(context: Context) -> Plan[Figure]:
+    """Both ends are certain even when sampling: datasets really seen, and the algorithm's structure."""
     leakage = leakage_span(context.marginal)
-    if not context.is_exact:
-        leakage = leakage.widened(_ROUNDING * (1 + leakage.high)).within(0, np.inf)
-    # Both ends are certain even when sampling: datasets really seen, and the algorithm's structure.
-    return at_once(upper_figure(leakage, "enclosure"))
+    figure = upper_figure(context, leakage, 1e-14 * (1 + float(leakage.high)))
+    return at_once(replace(figure, kind="enclosure") if figure.kind == "confidence" else figure)
 
 
 def max_information(context: Context) -> Plan[Figure]:
-    marginal = context.marginal
-    largest = largest_density_span(marginal)
-    # A very cold posterior makes the density a small difference of two huge logarithms.
-    rounding = _ROUNDING * (1 - float(marginal.peak.high[marginal.possible].min()))
-    if context.is_exact:
-        figure = Figure.rounded(float(largest.value), rounding)
-        return at_once(Figure.between(max(figure.low, 0), figure.high, figure.kind))
-    return at_once(upper_figure(largest.widened(rounding).within(0, np.inf), context.uncertainty.kind))
+    largest = largest_density_span(context.marginal)
+    return at_once(upper_figure(context, largest, density_rounding(context, float(largest.high))))

@@ -73,13 +73,21 @@ def testing_exponent(context: Context, delta: float) -> Plan[Figure]:
 def _by_filling(context: Context, delta: float) -> Plan[Figure]:
     """F(q) = Σ_w ∫ min(q, P[P(w|S) > x]) dx, over x up to each peak.
 
-    So a slack in the tails moves F by at most that slack times e^𝓛, and F(q) ≤ q e^𝓛 gives a least q.
+    So a slack in the tails moves F by at most that slack times the sum of the posteriors' ranges, and F(q) ≤
+    q e^𝓛 gives a least q.
     """
     peak = context.marginal.peak.high
     leakage = float(leakage_span(context.marginal).high)
     peak = np.where(peak == -np.inf, 0.0, peak)
-    tail = Tail(Statistic(_posterior_cells), peak * (1 + 1e-9) - _DEPTH, peak * (1 - 1e-9) + 1e-9, 0)
-    slack = context.uncertainty.tail_slack(delta, among=len(peak)) * math.exp(leakage)
+    low, high, swing = peak - _DEPTH, peak, math.exp(leakage)
+    if delta > 1e-12 and not context.has_few_cells and not context.marginal.blur:
+        floor, ceiling = context.usual_posterior
+        high = np.where(ceiling == -np.inf, peak, ceiling)
+        low, swing = np.maximum(floor, high - _DEPTH), float((np.exp(ceiling) - np.exp(floor)).sum())
+    tail = Tail(Statistic(_posterior_cells), low * (1 + 1e-9) - 1e-9, high * (1 - 1e-9) + 1e-9, 0)
+    slack = context.uncertainty.tail_slack(delta, among=len(peak))
+    # Below a posterior's usual floor its tail is 1, and is found to be at least q unless the slack is huge.
+    slack *= swing if slack + delta < 1 else math.exp(leakage)
     least_mass = delta * math.exp(-leakage)
     brackets = yield from together(
         *(

@@ -23,10 +23,7 @@ from genbound.results.report import Figure
 
 def _channels(context: Context) -> Plan[Channels]:
     joint = yield from context.need(SampleJoint())
-    if "channels" not in context.shared:
-        context.shared["channels"] = _channels_from(context, joint)
-    channels: Channels = context.shared["channels"]
-    return channels
+    return context.kept("channels", lambda: _channels_from(context, joint))
 
 
 def _channels_from(context: Context, joint: Floats) -> Channels:
@@ -37,7 +34,7 @@ def _channels_from(context: Context, joint: Floats) -> Channels:
         return Channels.exact(
             table, np.clip(log_normalised(joint, axis=2), marginal.trough.low, marginal.peak.high)
         )
-    enclosed = context.uncertainty.log_mean(joint, marginal.peak.high, among=joint.size)
+    enclosed = context.uncertainty.log_mean(joint, marginal.peak.high, context.usual_posterior[1], joint.size)
     conditional = enclosed.map(lambda x: x - np.log(table.data)[:, None])
     return Channels(table, conditional.within(marginal.trough.low, marginal.peak.high), marginal.law)
 
@@ -69,14 +66,14 @@ def cgf_radius(context: Context) -> Plan[Figure]:
 
 def _cgf_radius(context: Context, information: Span) -> Span:
     """The upper ends of P_W may add up to more than 1, and ψ(t) ≤ σ²t²/2 holds whatever they are."""
-    if "cgf radius" not in context.shared:
+
+    def compute() -> Span:
         share = information.map(lambda x: x.reshape(1) / context.problem.n)
         radii = context.alphabet.table.cumulants.radii(context.marginal.law, share)
         sigma = context.problem.constants.sigma
-        most = sigma * math.sqrt(2 * share.high[0]) if sigma else 0.0
-        context.shared["cgf radius"] = radii.map(np.max).within(0, most)
-    radius: Span = context.shared["cgf radius"]
-    return radius
+        return radii.map(np.max).within(0, sigma * math.sqrt(2 * share.high[0]) if sigma else 0.0)
+
+    return context.kept("cgf radius", compute)
 
 
 def sample_law(context: Context) -> Plan[JointLaw]:

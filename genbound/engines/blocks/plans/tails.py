@@ -15,10 +15,10 @@ from genbound.engines.blocks.histogram import Bins, Cells, Statistic
 from genbound.engines.blocks.plan import Plan, together
 from genbound.engines.blocks.plans.information import mutual_span
 from genbound.engines.blocks.plans.maxima import largest_density_span, leakage_span
-from genbound.engines.blocks.plans.risks import gap_limits
 from genbound.engines.blocks.refinement import SHARED_DELTA, Bracket, Tail, zoom_in
 from genbound.measures.answers import Refusal
 from genbound.numerics import TIE
+from genbound.numerics.concentration import RARE
 from genbound.numerics.span import Span
 from genbound.results.report import Figure
 
@@ -66,29 +66,33 @@ def _quantile(level: float, bins: Bins) -> Bracket:
 
 
 def pac_bayes_quantile(context: Context, delta: float) -> Plan[Figure]:
-    return _gap_quantile(context, delta, Statistic(mean_gap_cells))
+    return _gap_quantile(
+        context, delta, Statistic(mean_gap_cells), context.marginal.blur * context.largest_gap
+    )
 
 
 def single_draw_quantile(context: Context, delta: float) -> Plan[Figure]:
-    return _gap_quantile(context, delta, Statistic(gap_cells))
+    return _gap_quantile(context, delta, Statistic(gap_cells), 0)
 
 
-def _gap_quantile(context: Context, delta: float, sizes: Statistic) -> Plan[Figure]:
+def _gap_quantile(context: Context, delta: float, sizes: Statistic, blur: float) -> Plan[Figure]:
     """The least ε with P[size > ε] ≤ δ. It falls as δ grows, so δ ± the tails' slack give its two ends."""
-    largest = max(map(abs, gap_limits(context.problem)))
-    tail = Tail(sizes, 0, largest * (1 + TIE), largest)
+    largest, rounding = context.largest_gap, context.gap_rounding(delta)
+    window = largest if context.has_few_cells else context.usual_gap
+    tail = Tail(sizes, 0, window * (1 + TIE), largest * (1 + TIE))
     slack = context.uncertainty.tail_slack(delta)
+    # There is no point in finding it far more finely than the slack allows.
+    finest = max(min(rounding, 1e-15 * window), window * slack / delta / 300)
     least, found, most = yield from together(
         *(
-            zoom_in(context, tail, partial(_quantile, level), delta, 1e-15 * largest)
+            zoom_in(context, tail, partial(_quantile, level), delta, finest)
             for level in (delta + slack, delta, max(delta - slack, 0))
         )
     )
-    rounding = 1e-15 * context.problem.largest_loss
-    if context.is_exact and most.high - least.low <= 4 * rounding:
-        return Figure.rounded(min(most.high, largest), rounding)
-    span = Span.around(least.low, found.high, most.high if delta > slack else largest)
-    return context.figure(span.within(0, largest).widened(rounding).within(0, np.inf))
+    if context.is_exact and most.high - least.low <= 4 * finest:
+        return context.figure(Span.of(min(most.high, largest)), rounding)
+    span = Span.around(least.low, found.high, most.high if delta > slack else largest).within(0, largest)
+    return context.figure(span, rounding + blur)
 
 
 def _shortfall(delta: float, bins: Bins) -> Bracket:
@@ -108,10 +112,19 @@ def divergence_shortfall(context: Context, delta: float) -> Plan[Figure]:
     """
     marginal = context.marginal
     largest = marginal.largest_density * (1 + TIE) + TIE
-    tail = Tail(Statistic(divergence_cells, (marginal.reference,)), 0, min(largest, 64), largest)
-    bracket = yield from zoom_in(context, tail, partial(_shortfall, delta), delta, tolerance(context, delta))
-    drift = min(marginal.drift(order) / delta ** (1 / order) for order in (1, 2, 4, 8, math.inf))
-    margin = context.uncertainty.tail_slack(delta) * largest / delta + drift
+    usual = (
+        largest
+        if context.has_few_cells and context.is_exact
+        else context.usual_divergence * (1 + TIE) + 1e-300
+    )
+    tail = Tail(Statistic(divergence_cells, (marginal.reference,)), 0, min(usual, 64), largest)
+    finest = tolerance(context, delta) * min(usual, 1)
+    bracket = yield from zoom_in(context, tail, partial(_shortfall, delta), delta, finest)
+    margin = 0.0
+    if not context.is_exact:
+        margin = min(marginal.drift(order) / delta ** (1 / order) for order in (1, 2, 4, 8, math.inf))
+        reach = largest if marginal.blur else usual
+        margin += (context.uncertainty.tail_slack(delta) * reach + RARE * largest) / delta
     shortfall = span_of_brackets(context, bracket, bracket, bracket.low).widened(margin)
     ceiling = largest_density_span(marginal).high
     if not context.is_exact:
@@ -140,8 +153,12 @@ def _best_converse(context: Context, reference: Reference, delta: float, level: 
         float(largest_density_span(context.marginal).high),
         float(leakage_span(context.marginal).high) + math.log(4 / min(delta, SHARED_DELTA)),
     )
-    window = math.log1p(-max(delta, 0.5)) - 1e-6, highest * (1 + 1e-6) + 1e-6
-    tail = Tail(Statistic(density_cells, (reference,)), *window, window[1])
+    low, high = math.log1p(-max(delta, 0.5)) - 1e-6, highest * (1 + 1e-6) + 1e-6
+    if delta > 1e-12 and not context.has_few_cells:
+        # Outside ι's usual range the tail is all but 1 or 0, so the least value is not there either.
+        usual = context.usual_densities(reference.log)
+        low, high = max(low, usual[0]), max(min(high, usual[1]), 1e-12)
+    tail = Tail(Statistic(density_cells, (reference,)), low, high, high)
     return zoom_in(context, tail, partial(_converse, level), delta, tolerance(context, delta))
 
 

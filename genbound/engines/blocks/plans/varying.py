@@ -51,8 +51,10 @@ def _shares_of_range(block: Block, problem: Problem, _: Reference) -> Floats:
     """The true risk less the gap, both of which a constant added to every loss leaves as they are."""
 
     def compute() -> Floats:
-        above = problem.risks_above_least @ block.posterior.probability - block.mean_gaps
-        return np.clip(above / (problem.loss_range or 1), 0, 1)
+        above = problem.rescaled_risks @ block.posterior.probability - block.mean_gaps / (
+            problem.loss_range or 1
+        )
+        return np.clip(above, 0, 1)
 
     return block.shared("shares of the range", compute)
 

@@ -26,7 +26,7 @@ class Sequences(Source):
         if isinstance(problem.algorithm, Stepwise) and alphabet.size > 1:
             # Sequences in order share all but about the last two steps of their first epoch.
             posterior *= 1 - max(problem.n - 2, 0) / steps
-        work = alphabet.dataset_work(posterior + len(alphabet.loss)) + problem.n * (1 + alphabet.size / 4)
+        work = alphabet.dataset_work(posterior + alphabet.hypotheses) + problem.n * (1 + alphabet.size / 4)
         super().__init__(alphabet, budgets, size, size * work + 1000 * steps, problem.n * alphabet.size // 4)
 
     def datasets(self, start: int, stop: int) -> tuple[Ordered, Floats]:

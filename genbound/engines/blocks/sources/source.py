@@ -24,7 +24,7 @@ class Source(ABC):
         """`width` is the number of cells in which a dataset itself is held, if that exceeds its counts."""
         self.alphabet, self.size, self.work = alphabet, size, work
         self.budgets = budgets
-        self.block_size = max(8, budgets.block_cells // max(len(alphabet.loss), alphabet.size, width, 4))
+        self.block_size = max(8, budgets.block_cells // max(alphabet.hypotheses, alphabet.size, width, 4))
 
     @abstractmethod
     def datasets(self, start: int, stop: int) -> tuple[Observed, Floats]:
@@ -43,7 +43,7 @@ class Source(ABC):
 
     @property
     def _cells(self) -> int:
-        return self.size * (len(self.alphabet.loss) + self.alphabet.size // 2 + 1)
+        return self.size * (self.alphabet.hypotheses + self.alphabet.size // 2 + 1)
 
     @property
     def method(self) -> Method:

@@ -19,6 +19,10 @@ MAX_GRID = 4_000_000
 _LARGEST_TOTAL = 1e10
 
 
+def _above_least(alphabet: Alphabet) -> Floats:
+    return np.asarray(alphabet.units - alphabet.units.min(axis=1, keepdims=True))
+
+
 class Totals(Source):
     engine, unit = "types", "loss totals"
 
@@ -36,11 +40,16 @@ class Totals(Source):
 
     @classmethod
     def of(cls, alphabet: Alphabet, budgets: Budgets) -> "Totals | None":
-        if alphabet.problem.algorithm.depends_on != "risks" or alphabet.scale is None or alphabet.size < 3:
+        if (
+            alphabet.problem.algorithm.depends_on != "risks"
+            or alphabet.most_excess is None
+            or alphabet.size < 3
+        ):
             return None
-        if alphabet.n * np.abs(alphabet.units).max() > _LARGEST_TOTAL:
+        above = _above_least(alphabet)
+        if alphabet.n * above.max() > _LARGEST_TOTAL or (above != np.rint(above)).any():
             return None
-        rows = (alphabet.units - alphabet.units.min(axis=1, keepdims=True)).astype(np.int64)
+        rows = above.astype(np.int64)
         rows //= np.maximum(np.gcd.reduce(rows, axis=1, keepdims=True), 1)
         rows = rows[np.argsort(rows.max(axis=1), kind="stable")]
         # Gram–Schmidt, narrowest rows first, keeps those that the earlier ones and a constant do not span.
@@ -52,7 +61,8 @@ class Totals(Source):
                 return None
             direction = residuals[free[0]] / np.linalg.norm(residuals[free[0]])
             residuals -= np.outer(residuals @ direction, direction)
-        return cls(alphabet, budgets, np.array(basis))
+        # Where no row varies, every dataset has the same totals, and the grid is one point.
+        return cls(alphabet, budgets, np.array(basis or rows[:1]))
 
     def prepare(self) -> None:
         law = np.full((1,) * len(self._shape), 0.0 if self._in_logs else 1.0)
@@ -65,7 +75,7 @@ class Totals(Source):
         self._reached = np.flatnonzero(self._law > -np.inf)
         self.size = len(self._reached)
         design = np.vstack([self._steps, np.ones(self.alphabet.size)])
-        self._coefficients = np.linalg.lstsq(design.T, self.alphabet.units.T)[0].T
+        self._coefficients = np.linalg.lstsq(design.T, _above_least(self.alphabet).T)[0].T
 
     def _convolved(self, law: Floats) -> Floats:
         after = np.full(tuple(law.shape + self._spans), -np.inf if self._in_logs else 0.0)

@@ -1,0 +1,107 @@
+"""A loss table read as the decimals or fractions that its floats stand for.
+
+1000000000.1 is off by 2e-8 as a float, and 0.9999999999999 by a three-thousandth of its distance from 1.
+Read as whole numbers of one unit, such losses can be subtracted and added with no error at all. Where a
+table has no such reading, its floats are used, and each is doubted by its last bit.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from genbound.numerics import Floats
+
+LARGEST_WHOLE = 2.0**53
+"""Whole numbers up to this are exact in floating point."""
+
+# Any decimal of 15 digits survives the trip through a float, and 10^22 is the last exact power of ten.
+_DIGITS, _MOST_PLACES = 15, 22
+_LARGEST_DENOMINATOR = 10**7
+
+
+@dataclass(frozen=True, eq=False)
+class LossReading:
+    """Each loss is `units / scale`, to within `doubt`."""
+
+    units: Floats
+    scale: float
+    doubt: Floats
+
+    @classmethod
+    def of(cls, loss: Floats) -> "LossReading":
+        return _as_decimals(loss) or _as_fractions(loss) or cls(loss, 1.0, np.spacing(np.abs(loss)))
+
+    @cached_property
+    def above_row_least(self) -> Floats:
+        """The table less each row's least loss, which is all that gaps and σ depend on."""
+        differences: Floats = (self.units - self.units.min(axis=1, keepdims=True)) / self.scale
+        return differences
+
+    @cached_property
+    def spreads(self) -> Floats:
+        spreads: Floats = self.above_row_least.max(axis=1)
+        return spreads
+
+    @cached_property
+    def gap_doubts(self) -> Floats:
+        """How far each row's gaps may be off, by the doubt in its losses and by rounding in their sums."""
+        return np.where(self.spreads > 0, 2 * self.doubt.max(axis=1) + 1e-15 * self.spreads, 0.0)
+
+    @cached_property
+    def range(self) -> float:
+        return float(np.ptp(self.units) / self.scale)
+
+    def rescaled(self, *, from_above: bool) -> Floats:
+        """Each loss's distance from the least loss, or from the largest, as a share of the range."""
+        end = self.units.max() if from_above else self.units.min()
+        shares: Floats = np.abs(self.units - end) / (np.ptp(self.units) or 1)
+        return shares
+
+
+def _as_decimals(loss: Floats) -> LossReading | None:
+    """Takes as many places as the longest entry needs. An entry too large for them is left as it is."""
+    places = 0
+    while places <= _MOST_PLACES:
+        scale = float(10**places)
+        scaled = loss * scale
+        fits = np.abs(scaled) < 10**_DIGITS
+        units = np.where(fits, np.rint(scaled), scaled)
+        unread = fits & (units / scale != loss)
+        if not unread.any():
+            is_exact = fits | ((loss == np.rint(loss)) & (np.abs(units) <= LARGEST_WHOLE))
+            return LossReading(units, scale, np.where(is_exact, 0.0, 2 * np.spacing(np.abs(loss))))
+        written = Decimal(repr(float(loss.flat[unread.argmax()]))).as_tuple()
+        if len(written.digits) > _DIGITS:
+            break
+        places = max(places + 1, -int(written.exponent))
+    return None
+
+
+def _as_fractions(loss: Floats) -> LossReading | None:
+    """Finds a common denominator, such as that of thirds or of a formula on a grid.
+
+    A formula's result is a few bits off its fraction, by the measure of the smallest row. It is moved onto
+    the fraction, and doubted by as much as it moved. So is one that may meet its fraction by mere chance.
+    """
+    sizes = np.abs(loss).max(axis=1)
+    smallest_row = float(sizes[sizes > 0].min())
+    tolerance, scale = 4e-16 * np.maximum(np.abs(loss), smallest_row), 1
+    while scale * smallest_row < 10**_DIGITS:
+        scaled = loss * scale
+        units = np.where(tolerance * scale < 1e-3, np.rint(scaled), scaled)
+        misses = np.abs(units / scale - loss)
+        if not (unread := misses > tolerance).any():
+            is_exact = (misses == 0) & (tolerance * scale**2 < 1e-3)
+            return LossReading(
+                units, float(scale), np.where(is_exact, 0.0, misses + np.spacing(np.abs(loss)))
+            )
+        factor = (
+            Fraction(float(scaled.flat[unread.argmax()])).limit_denominator(_LARGEST_DENOMINATOR).denominator
+        )
+        if factor == 1:
+            break
+        scale *= factor
+    return None
