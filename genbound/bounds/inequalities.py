@@ -33,11 +33,12 @@ def kl_gap(q: ArrayLike, rest: ArrayLike, budget: ArrayLike) -> Floats:
 
     The further p lies toward ½, and kl(q‖p) = kl(1 − q‖1 − p). So with s the smaller of q and 1 − q, it is
     kl⁻¹(s, c) − s. That is not monotone in q. But kl⁻¹(s, c) + (the larger) − 1 is the same number and grows
-    with q and with `rest` taken apart, so their upper ends give an upper end of the gap.
+    with q and with `rest` taken apart, so their upper ends give an upper end of the gap. Where those
+    ends are far apart, Pinsker's inequality gives a better one.
     """
     slack = np.add(q, rest) - 1
     slack = np.where(np.abs(slack) < 1e-15, 0, slack)
-    return np.asarray(np.maximum(kl_rise(np.minimum(q, rest), budget) + slack, 0))
+    return np.asarray(np.clip(kl_rise(np.minimum(q, rest), budget) + slack, 0, mcallester_gap(budget)))
 
 
 def mcallester_gap(budget: ArrayLike) -> Floats:

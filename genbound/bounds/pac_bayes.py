@@ -30,10 +30,8 @@ def _mcallester(a: Measures) -> Floats:
 
 
 def _pac_bayes_kl(a: Measures) -> Floats:
-    """It is never above McAllester's. Saying so matters where q(S) is only known to lie in [0, 1]."""
     budget = pac_bayes_budget(a.prior_divergence, a.n, a.delta)
-    gap = kl_gap(a.posterior_above_least, a.posterior_below_largest, budget)
-    return a.loss_range * np.minimum(gap, mcallester_gap(budget))
+    return a.loss_range * kl_gap(a.posterior_above_least, a.posterior_below_largest, budget)
 
 
 _FIXED_PRIOR = f"{BOUNDED}; the prior π is fixed before the data"

@@ -121,7 +121,7 @@ _OF_LOSS_PAIRS = (
 def per_sample_offer(measure: Measure, table: LossTable, positions: int, usual: Offer) -> Offer | Refusal:
     """An engine's `usual` offer, unless the measure compares so many pairs that they set its cost."""
     visits = positions * (1 if usual.kind == "exact" else 3)
-    outcome_pair_cells = visits * table.loss.size * len(table.data) / 2
+    outcome_pair_cells = visits * table.hypotheses * len(table.data) ** 2 / 2
     if measure is INDIVIDUAL_ROOT_JS and outcome_pair_cells > max(_MOST_OUTCOME_PAIR_CELLS, usual.work):
         return Refusal("it compares every pair of outcomes, and there are too many")
     if measure not in _OF_LOSS_PAIRS:

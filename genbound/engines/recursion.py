@@ -43,7 +43,7 @@ class Recursion:
         self._problem, self._algorithm, self._chunk_cells = problem, algorithm, 2 * budgets.block_cells
         self._data = problem.data[problem.support]
         self._cells = len(self._data) * len(problem.loss)
-        self._table = LossTable(problem.possible_loss, self._data)
+        self._table = LossTable(problem.table, self._data)
         self._known = Answers()
         self._fixed: tuple[Floats, Floats] | None = None
 
@@ -75,17 +75,17 @@ class Recursion:
         Summing that difference term by term keeps a small error's digits.
         """
         problem, n = self._problem, self._problem.n
-        sums = dict.fromkeys(per_sample, np.zeros(()))
+        sums = dict.fromkeys(per_sample, Span.of(0))
         conditional, deviation = np.zeros((2, len(self._data), len(problem.loss)))
         for chunk in self.channels(progress):
             conditional += chunk.sum(axis=0) / n
             deviation += (chunk - (self._data @ chunk)[:, None]).sum(axis=0) / n
             channels = Channels.exact(self._table, log_of(chunk))
             for measure in sums:
-                sums[measure] = sums[measure] + PER_SAMPLE[measure](channels).value.sum(axis=0) / n
+                sums[measure] += PER_SAMPLE[measure](channels).map(lambda x: x.sum(axis=0) / n)
         joint = conditional.T * self._data
         marginal = joint.sum(axis=1)
-        figures = {measure: Figure.exact(total.max()) for measure, total in sums.items()}
+        figures = {measure: Figure.of_span(total.map(np.max), "exact") for measure, total in sums.items()}
         error = float(np.vdot(deviation.T * self._data, problem.gaps))
         figures[GENERALIZATION_ERROR] = Figure.rounded(error, float(marginal @ problem.table.gap_doubts))
         for measure in TABLE_MEANS:

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from genbound.engines.blocks.alphabet import Alphabet
+from genbound.engines.blocks.block import Block
+from genbound.engines.blocks.blur import exponent_doubts, shifted
 from genbound.engines.blocks.sources.sequences import Sequences
 from genbound.engines.blocks.sources.types import Types
 from genbound.engines.budgets import Budgets
@@ -44,7 +46,7 @@ class Supersample:
         self._alphabet, self._budgets = alphabet, budgets
         self._is_ordered = alphabet.problem.algorithm.depends_on == "order"
         self._digits = supersample_digits(alphabet.n, alphabet.size, ordered=self._is_ordered)
-        self._found: float | None = None
+        self._found: Figure | None = None
 
     @lazy
     def _source(self) -> Sequences | Types:
@@ -86,24 +88,43 @@ class Supersample:
 
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
         if self._found is None:
-            self._found = self._information(progress) if self._alphabet.size > 1 else 0.0
+            self._found = self._information(progress) if self._alphabet.size > 1 else Figure.exact(0)
         answers = Answers()
-        answers.put(_QUESTION, Figure.exact(self._found))
+        answers.put(_QUESTION, self._found)
         return answers
 
-    def _information(self, progress: Progress) -> float:
+    def _information(self, progress: Progress) -> Figure:
         source, alphabet, problem = self._source, self._alphabet, self._alphabet.problem
         source.prepare()
-        counts, posteriors = [], []
+        counts, posteriors, blur = [], [], 0.0
         for start in range(0, source.size, source.block_size):
-            datasets, _ = source.datasets(start, min(start + source.block_size, source.size))
-            posteriors.append(problem.algorithm.posterior(problem, datasets).probability.T)
+            datasets, log_masses = source.datasets(start, min(start + source.block_size, source.size))
+            block = Block(datasets, log_masses, problem.algorithm.posterior(problem, datasets))
+            posteriors.append(block.posterior.probability.T)
+            blur += self._blur(block)
             if not self._is_ordered:
                 counts.append(datasets.counts[alphabet.outcomes].T)
         laws, data = np.concatenate(posteriors), alphabet.probabilities
         if self._is_ordered:
-            return _over_sequences(laws[None], np.ones(1), data)
-        return float(over_types(np.concatenate(counts), laws[:, None], data[None], progress)[0])
+            found = _over_sequences(laws[None], np.ones(1), data)
+        else:
+            found = float(over_types(np.concatenate(counts), laws[:, None], data[None], progress)[0])
+        # CMI is a difference of two mean entropies. By Fannes's inequality, each moves by at most this.
+        blur = min(blur, 1)
+        margin = blur * math.log(math.e * alphabet.hypotheses / blur) if blur else 0
+        figure = Figure.rounded(found, 2 * margin)
+        if figure.kind == "exact":
+            return Figure.exact(found)
+        most = min(figure.high, math.log(alphabet.hypotheses), alphabet.n * math.log(2))
+        return Figure.between(max(figure.low, 0), most, "enclosure", found)
+
+    def _blur(self, block: Block) -> float:
+        """The block's share of the mean total variation by which a cold Gibbs posterior may be off."""
+        temperature = self._alphabet.problem.algorithm.temperature
+        if temperature is None or exponent_doubts(self._alphabet) is None:
+            return 0.0
+        least, most = (shifted(block, temperature, side).posterior.probability for side in (-1, 1))
+        return float(np.abs(most - least).sum(axis=0) @ block.mass) / 2
 
 
 def _over_sequences(laws: Floats, masses: Floats, data: Floats) -> float:

@@ -14,7 +14,7 @@ from genbound.numerics.divergence import js_terms
 from genbound.numerics.lazy import lazy
 from genbound.numerics.span import Span
 
-_ROUNDING = 4e-15
+_DOUBTS_IN_A_TIE = 8
 _CHUNK = 1 << 17
 
 
@@ -23,18 +23,15 @@ def pair_count(atoms: Atoms) -> int:
     return int(sizes @ (sizes - 1)) // 2
 
 
-def row_ties(loss: Floats) -> Floats:
+def row_ties(loss: Floats, doubts: Floats | float = 0.0) -> Floats:
     """Within how much of another value each row's losses, or their differences, are equal to it.
 
     Merging values loses information and so lowers a bound. The width is therefore set by the row's own
     size, which another row of huge losses does not change, or by the table's range if an offset makes that
-    smaller. Rounding sets its floor.
+    smaller. The `doubts` in each row's losses set its floor.
     """
-    largest = np.abs(loss).max(axis=-1)
-    ties: Floats = np.maximum(
-        TIE * np.minimum(largest, np.ptp(loss, axis=(-2, -1))[..., None]), _ROUNDING * largest
-    )
-    return ties
+    sizes = np.minimum(np.abs(loss).max(axis=-1), np.ptp(loss, axis=(-2, -1))[..., None])
+    return np.asarray(np.maximum(TIE * sizes, _DOUBTS_IN_A_TIE * doubts))
 
 
 def levels(values: Floats, ties: Floats) -> Integers:
@@ -78,8 +75,8 @@ class Reading:
 
 
 class Pairs:
-    def __init__(self, atoms: Atoms) -> None:
-        self._atoms, self._ties = atoms, row_ties(atoms.loss)[atoms.rows]
+    def __init__(self, atoms: Atoms, ties: Floats) -> None:
+        self._atoms, self._ties = atoms, ties[atoms.rows]
         self._levels = levels(atoms.values, self._ties)
         each = np.arange(len(atoms.values))
         above = atoms.lasts[atoms.rows] - each

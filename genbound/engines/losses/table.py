@@ -2,24 +2,33 @@
 
 from genbound.engines.losses.atoms import Atoms
 from genbound.engines.losses.cumulants import Cumulants
-from genbound.engines.losses.pairs import Pairs
-from genbound.numerics import Floats
+from genbound.engines.losses.pairs import Pairs, row_ties
+from genbound.numerics import Floats, Integers
 from genbound.numerics.lazy import lazy
+from genbound.problems.losses import LossReading
 
 
 class LossTable:
-    def __init__(self, loss: Floats, data: Floats) -> None:
-        """`data` are the probabilities of the columns, all positive."""
-        self.loss, self.data = loss, data
+    """It works in the reading's units, in which decimal losses are subtracted and compared with no error."""
+
+    def __init__(self, reading: LossReading, data: Floats, columns: Integers | slice = slice(None)) -> None:
+        """`data` are the probabilities of the `columns`, all positive."""
+        self._reading, self._columns, self.data = reading, columns, data
+        self.hypotheses = len(reading.units)
+
+    @lazy
+    def _doubts(self) -> Floats:
+        doubts: Floats = self._reading.doubt.max(axis=1) * self._reading.scale
+        return doubts
 
     @lazy
     def atoms(self) -> Atoms:
-        return Atoms(self.loss, self.data)
+        return Atoms(self._reading.units[:, self._columns], self.data)
 
     @lazy
     def cumulants(self) -> Cumulants:
-        return Cumulants(self.atoms)
+        return Cumulants(self.atoms, self._reading.scale, self._doubts)
 
     @lazy
     def pairs(self) -> Pairs:
-        return Pairs(self.atoms)
+        return Pairs(self.atoms, row_ties(self.atoms.loss, self._doubts))

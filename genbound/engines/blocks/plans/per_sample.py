@@ -29,7 +29,7 @@ def _channels(context: Context) -> Plan[Channels]:
 def _channels_from(context: Context, joint: Floats) -> Channels:
     """P(w | Z_i = z) is a mean of posteriors, so it lies between the least and the largest of them."""
     table, marginal = context.alphabet.table, context.marginal
-    joint = joint.reshape(-1, len(table.data), len(table.loss))
+    joint = joint.reshape(-1, len(table.data), table.hypotheses)
     if context.is_exact:
         return Channels.exact(
             table, np.clip(log_normalised(joint, axis=2), marginal.trough.low, marginal.peak.high)
