@@ -11,6 +11,13 @@ from genbound.algorithms import ERM, Kernel
 from tests.support.problems import agrees, disagreements, problem_of, random_case, values_of
 
 SEEDS = range(200, 270)
+NESTED = [
+    ("loss-difference-cmi", "evaluated-cmi"),
+    ("mi-cgf", "mi"),
+    ("individual-cgf", "individual-mi"),
+    ("individual-cgf", "mi-cgf"),
+    ("pac-bayes-kl", "mcallester"),
+]
 
 
 def at_most(left, right):
@@ -24,7 +31,14 @@ def test_bounds_hold_and_are_ordered(seed):
     proved = {name: bound for name, bound in report.bounds.items() if bound.proved}
     # Only a bound whose stated assumption fails may be without a value: a broken one must not slip through.
     proved = {name: b for name, b in proved.items() if case["n"] > 1 or b.figure.reason != "it needs n ≥ 2"}
-    proved = {name: b for name, b in proved.items() if "cells of work" not in b.figure.reason}
+    if "cells of work" in proved["cmi"].figure.reason:
+        del proved["cmi"]
+    else:
+        information = report.information["mutual"].value
+        cmi = proved["cmi"].ingredients["conditional_mutual"].value
+        assert at_most(cmi, min(information, case["n"] * math.log(2)))
+    for sharper, weaker in NESTED:
+        assert at_most(proved[sharper].value, proved[weaker].value), sharper
     for name, bound in proved.items():
         assert bound.value is not None, f"{name}: {bound.figure.reason}"
         assert not bound.refuted, name

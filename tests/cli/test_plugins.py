@@ -76,3 +76,18 @@ def test_a_plugin_that_cannot_load_is_named(cli, plugin, expression):
 def test_a_claim_of_proof_does_not_pass_a_bound_that_is_refuted(cli, plugin):
     plugin("mine", bound(0.01))
     assert cli("check", "--max", "mine=1").status == 2
+
+
+def test_a_plugin_keeps_a_name_that_was_built_in_later(cli, plugin):
+    plugin("ours", bound(0.75, name="cmi"))
+    for command in (["compare"], ["compare", "--only", "cmi"], ["ours"]):
+        assert cli(*command, "--get", "bounds.cmi.value").json == 0.75
+    assert cli("check", "--max", "cmi=0.7").status == 1
+    assert "  cmi " in cli("compare").out
+
+
+def test_a_plugin_may_list_the_temperature_or_not(cli, plugin):
+    plugin("ours", f"[{bound('a.temperature')}, {bound('a.temperature', name='too', needs=['temperature'])}]")
+    gibbs = cli("ours", "--set", "algorithm={kind: gibbs, temperature: 2}", "--format", "json").json["bounds"]
+    assert (gibbs["mine"]["value"], gibbs["too"]["value"]) == (2, 2)
+    assert "not Gibbs" in cli("ours", "--format", "json").json["bounds"]["mine"]["reason"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genbound.numerics.divergence import kl_inverse, kl_terms
+from genbound.numerics.divergence import js_terms, kl_inverse, kl_rise, kl_terms
 from genbound.numerics.logspace import log_matmul
 from genbound.numerics.poisson import log_poisson
 
@@ -28,6 +28,26 @@ def test_the_kl_inverse_is_tight_and_never_low(q, budget):
 
     p = float(kl_inverse(q, budget))
     assert q == 1 or kl(p * (1 - 1e-13)) <= budget <= kl(min(p * (1 + 1e-13), 1))
+
+
+def test_the_kl_rise_keeps_its_digits_and_is_never_low_at_any_scale():
+    def kl(q, rise):
+        if rise >= 1 - q:
+            return mpmath.inf
+        return (-q * mpmath.log1p(rise / q) if q else 0) - (1 - q) * mpmath.log1p(-rise / (1 - q))
+
+    risks = np.array([0, 1e-200, 1e-17, 1e-6, 0.03, 0.5, 0.77, 1 - 1e-9])[:, None]
+    budgets = np.array([1e-60, 1e-30, 4e-17, 1e-12, 2e-12, 6e-11, 1e-7, 0.01, 1, 30, 1e9, np.inf])
+    for q, budget, rise in np.broadcast(risks, budgets, kl_rise(risks, budgets)):
+        q, rise = mpmath.mpf(q), mpmath.mpf(rise)
+        assert kl(q, rise * (1 - 1e-9)) <= budget or budget == np.inf
+        assert kl(q, rise) >= budget or rise == float(1 - q)
+    assert kl_rise([0, 0.3, 1, 1], [0, -1, 0, 5]).tolist() == [0, 0, 0, 0]
+
+
+def test_jensen_shannon_terms_at_their_extremes():
+    terms = js_terms(np.array([0, 0, 0.3, 1, 1 + 2.0**-20]), np.array([0, 1, 0.3, 1e-300, 1 - 2.0**-20]))
+    assert terms == pytest.approx([0, np.log(2) / 2, 0, np.log(2) / 2, 2.0**-41], rel=1e-9, abs=0)
 
 
 def test_a_tiny_divergence_keeps_its_digits():

@@ -105,6 +105,16 @@ def test_a_python_algorithm_travels_with_its_spec(with_code, tmp_path, body, cla
     assert error(copier) == pytest.approx(COPYING_ERROR, rel=1e-12)
 
 
+def test_a_python_algorithm_gets_the_parameters(with_code):
+    path = with_code(
+        "def learn(batch):\n    p = batch.parameters['p']\n    return [[p, 1 - p]] * len(batch)\n"
+    )
+    path.write_text(path.read_text() + "\nparameters: {p: 1/4}\n")
+    resolved = load(path, allow_code=True).resolve({"p": "1/8"})
+    assert analyze(resolved, bounds=[]).marginal[0].value == pytest.approx(1 / 8)
+    assert not resolved.warnings
+
+
 @pytest.mark.parametrize(
     ("code", "words"),
     [

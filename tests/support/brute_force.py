@@ -2,9 +2,12 @@
 
 import itertools
 from fractions import Fraction
+from functools import cache
 
 import mpmath
 from mpmath import exp, fsum, inf, log, mpf, sqrt
+
+from tests.support import modern_bounds
 
 mpmath.mp.dps = 60
 NOISE = mpf(10) ** -45
@@ -73,10 +76,12 @@ def tail(pairs, threshold):
 
 
 def fill(pairs, room):
-    """The sum of value × mass over the top `room` of mass."""
+    """The sum of value × mass over the top `room` of mass, for pairs with the largest value first."""
     total = 0
-    for value, mass in sorted(pairs, reverse=True):
-        total, room = total + value * min(mass, room), max(room - mass, 0)
+    for value, mass in pairs:
+        if room <= mass:
+            return total + value * room
+        total, room = total + value * mass, room - mass
     return total
 
 
@@ -147,12 +152,32 @@ def brute_force(case, sigma, m, alpha):
     converse = min(
         x + log(2 / (delta - above)) for x in densities if (above := tail(atoms, x)) < delta - NOISE
     )
-    columns = [list(zip(column, masses, strict=True)) for column in zip(*posts, strict=True)]
+    columns = [sorted(zip(column, masses, strict=True), reverse=True) for column in zip(*posts, strict=True)]
     safe = largest(lambda room: fsum(fill(column, room) for column in columns) <= delta, mpf(0), mpf(1))
     divergence_moment = dot(masses, [d**m for d in divergences]) ** (mpf(1) / m)
+    largest_divergences = sorted(zip(divergences, masses, strict=True), reverse=True)
     two, half = log(2 / delta), (delta / 2) ** (mpf(1) / m)
+    law = {z: data[z] for z in support}
+    ordered = case["algorithm"]["kind"] in ("kernel", "online", "sgd")
+    cmi = modern_bounds.conditional_mutual(n, law, dict(zip(datasets, posts, strict=True)), ordered=ordered)
+    evaluated, differenced = (
+        [modern_bounds.pair_information(dict(zip(support, rows, strict=True)), loss, f) for rows in channels]
+        for f in (lambda a, b: (a, b), lambda a, b: (a - b,))
+    )
+    radii = cache(lambda c: modern_bounds.cgf_radii(law, loss, marginal, mpf(c)))
+    midpoint_reach = max(
+        largest(lambda p, q=q: kl([q, 1 - q], [(p + q) / 2, 1 - (p + q) / 2]) <= fsum(evaluated) / n, q, 1)
+        - q
+        for q in (q, 1 - q)
+    )
     bounds = {
         "average": {
+            "mi-cgf": max(radii(float(mutual / n))),
+            "individual-cgf": max(map(fsum, zip(*map(radii, map(float, each)), strict=True))) / n,
+            "cmi": spread * sqrt(2 * cmi / n),
+            "evaluated-cmi": spread * fsum(sqrt(2 * x) for x in evaluated) / n,
+            "loss-difference-cmi": spread * fsum(sqrt(2 * x) for x in differenced) / n,
+            "cmi-kl": spread * midpoint_reach,
             "mi": r(mutual),
             "individual-mi": fsum(sqrt(2 * sigma**2 * x) for x in each) / n,
             "individual-cmi": spread * root_js / n,
@@ -161,7 +186,7 @@ def brute_force(case, sigma, m, alpha):
         },
         "pac-bayes": {
             "pac-bayes-moment": r(divergence_moment / half + two),
-            "pac-bayes-shortfall": r(fill(zip(divergences, masses, strict=True), delta) / delta + two),
+            "pac-bayes-shortfall": r(fill(largest_divergences, delta) / delta + two),
         },
         "single-draw": {
             "mi-tail": r((mutual - delta * log(delta) - (1 - delta) * log(1 - delta)) / delta + log(2)),
@@ -200,13 +225,25 @@ def brute_force(case, sigma, m, alpha):
     forms = {"-2020": lambda x: r(x - log(delta))} | (
         {"": lambda x: r(x + log(sqrt(n) / delta), n - 1)} if n > 1 else {}
     )
+
+    def add_data_dependent(name, scenario, values):
+        rows = list(zip(values, laws[scenario], strict=True))
+        figures[f"bounds.{name}.value"] = fsum(mass * bound for bound, (_, mass) in rows)
+        failure = fsum(mass for bound, (gap, mass) in rows if gap > bound + tie)
+        figures[f"bounds.{name}.failure_probability"] = failure
+
     for name, scenario, information in (
         ("pac-bayes", "pac-bayes", divergences),
         ("density", "single-draw", densities),
     ):
         for suffix, form in forms.items():
-            rows = list(zip(map(form, information), laws[scenario], strict=True))
-            figures[f"bounds.{name}{suffix}.value"] = fsum(mass * bound for bound, (_, mass) in rows)
-            failure = fsum(mass for bound, (gap, mass) in rows if gap > bound + tie)
-            figures[f"bounds.{name}{suffix}.failure_probability"] = failure
+            add_data_dependent(name + suffix, scenario, map(form, information))
+    prior = normalised(exact(case.get("bound_prior") or case["algorithm"].get("prior") or [1] * len(loss)))
+    shares = [min(max((x - min(possible)) / (spread or 1), 0), 1) for x in map(dot, posts, risks)]
+    fixed = [
+        modern_bounds.fixed_prior_forms(n, delta, kl(post, prior), share)
+        for post, share in zip(posts, shares, strict=True)
+    ]
+    for name in fixed[0]:
+        add_data_dependent(name, "pac-bayes", [spread and spread * each[name] for each in fixed])
     return {path: float(value) for path, value in figures.items()}

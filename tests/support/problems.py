@@ -85,7 +85,8 @@ def problem_of(case):
     build = {"gibbs": Gibbs, "erm": ERM, "constant": Constant, "kernel": Kernel, "online": Online, "sgd": sgd}
     build["counts"] = lambda rows: Kernel(rows, by="counts")
     algorithm = build[case["algorithm"]["kind"]](**keys)
-    return Problem(n=case["n"], data=case["data"], loss=case["loss"], algorithm=algorithm)
+    tables = {key: case.get(key) for key in ("data", "loss", "bound_prior")}
+    return Problem(n=case["n"], algorithm=algorithm, **tables)
 
 
 def report_by(engines, problem, bounds=BUILT_IN, **settings):

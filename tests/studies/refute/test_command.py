@@ -218,3 +218,32 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
 def test_the_command_module_does_not_import_numpy():
     code = "import sys, genbound.cli.commands.refute; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("mi --algorithm sgd", "one of constant, erm, gibbs, kernel"),
+        ("mi --algorithm constant", "no error on average"),
+        ("mi --algorithm kernel --n 100", "40 rows"),
+        ("cmi --n 500", "up to n = 100"),
+        ("--formula temperature --scenario average --algorithm erm", "not Gibbs"),
+        ("--formula density --scenario average", "single-draw"),
+    ],
+)
+def test_a_search_with_nothing_to_try_says_why(cli, flags, words):
+    outcome = cli("refute", *flags.split())
+    assert (outcome.status, words in " ".join(outcome.err.split())) == (2, True), outcome.err
+
+
+@pytest.mark.parametrize(
+    ("formula", "cure"),
+    [("1 / (2 * n * lam)", "Write temperature"), ("beta / (2 * n)", "--algorithm gibbs"), ("other", None)],
+)
+def test_a_parameter_shared_with_the_algorithm_is_warned_of(cli, formula, cure):
+    spec = (
+        "parameters: {beta: 2, lam: 1 / beta, other: 5}\nalgorithm: {kind: gibbs, temperature: lam}\n"
+        f"bounds: {{mine: {{scenario: average, formula: {formula}}}}}\n"
+    )
+    said = " ".join(cli("refute", "--spec", "-", "--budget", 40, stdin=spec).err.split())
+    assert ("ignores that link" in said and cure in said) if cure else not said

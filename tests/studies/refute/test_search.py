@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import rel_entr
 
+from genbound.bounds import BUILT_IN
+from genbound.bounds.names import RESERVED
 from genbound.engines.dense.engine import Dense
 from genbound.engines.dense.population import Candidate
 from genbound.engines.dense.sigma import rough_sigma
@@ -77,6 +80,36 @@ def test_a_proved_bound_stands_even_where_it_attains_equality(name):
     assert not found.refuted
     assert found.evaluations == 2500
     assert 0 < found.ratio <= 1 + 1e-9
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in RESERVED])
+def test_a_later_bound_stands(name):
+    found = refute(named_claim(name, Fixed()), budget=800)
+    assert not found.refuted
+    assert 0 < found.ratio <= 1 + 1e-9
+
+
+def test_a_theorem_about_gibbs_stands_and_a_third_of_it_falls():
+    gibbs = Fixed(algorithm="gibbs")
+    found, case = counterexample(formula_claim("1 / (6 * n * temperature)", "average", gibbs))
+    temperature = found.case.problem.algorithm.temperature
+    assert (case.joint * case.gaps).sum() > 1 / (6 * case.n * temperature)
+    true = refute(formula_claim("1 / (2 * n * temperature)", "average", gibbs), budget=2500)
+    assert (true.refuted, true.without_value) == (False, 0)
+
+
+@pytest.mark.parametrize("kind", ["erm", "gibbs", "kernel"])
+def test_a_counterexample_keeps_to_the_kind_that_was_asked_for(kind):
+    found, _ = counterexample(formula_claim("0.01", "single-draw", Fixed(delta=0.05, algorithm=kind)))
+    assert found.case.report.algorithm.lower().startswith(kind)
+
+
+def test_a_formula_in_one_datasets_measures_is_broken():
+    claim = formula_claim("sqrt(prior_divergence / (2 * n)) + 0.01", "pac-bayes", Fixed(delta=0.05))
+    _, case = counterexample(claim)
+    divergences = rel_entr(case.posterior, 1 / case.posterior.shape[1]).sum(axis=1, keepdims=True)
+    bounds = np.sqrt(divergences / (2 * case.n)) + 0.01
+    assert case.mass[np.abs(case.over_posterior(case.gaps)) > bounds].sum() > 0.05
 
 
 def test_a_false_alarm_of_the_steering_is_no_counterexample(monkeypatch):

@@ -1,0 +1,96 @@
+"""The brute force's second half: bounds from a supersample, from the cumulant generating function, and from a
+fixed prior, each from its definition."""
+
+import itertools
+import math
+from collections import Counter
+from functools import cache
+
+from mpmath import exp, fsum, log, mpf, sqrt
+from scipy.special import rel_entr
+
+NOISE = mpf(10) ** -45
+
+
+def entropy(law):
+    return -fsum(p * log(p) for p in law if p)
+
+
+def at_least_zero(information):
+    return information if information > NOISE else mpf(0)
+
+
+def conditional_mutual(n, data, posterior_of, *, ordered):
+    """H(W | the pairs) − H(W | the pairs and the picks), over every supersample and every way to pick."""
+    own_entropy = cache(lambda dataset: entropy(posterior_of[dataset]))
+
+    @cache
+    def given(pairs):
+        picked = list(itertools.product(*map(set, pairs)))
+        mean = [fsum(column) / len(picked) for column in zip(*map(posterior_of.get, picked), strict=True)]
+        return entropy(mean) - fsum(map(own_entropy, picked)) / len(picked)
+
+    every_pair = [tuple(sorted(pair)) for pair in itertools.product([z for z in data if data[z]], repeat=2)]
+    drawn = Counter(s if ordered else tuple(sorted(s)) for s in itertools.product(every_pair, repeat=n))
+    return at_least_zero(
+        fsum(ways * math.prod(data[a] * data[b] for a, b in s) * given(s) for s, ways in drawn.items())
+    )
+
+
+def pair_information(channel, loss, reading):
+    """I(reading(Λ_i); U_i), where `channel` maps each outcome to its probability and P(W | Z_i)."""
+    laws = Counter(), Counter()
+    for pair in itertools.product(channel, repeat=2):
+        mass = channel[pair[0]][0] * channel[pair[1]][0]
+        for law, trained_on in zip(laws, pair, strict=True):
+            for row, chance in zip(loss, channel[trained_on][1], strict=True):
+                value = tuple(round(x * 10**30) for x in reading(*(row[z] for z in pair)))
+                law[value] += mass * chance
+    mixed = [(laws[0][value] + laws[1][value]) / 2 for value in {*laws[0], *laws[1]}]
+    return at_least_zero(entropy(mixed) - (entropy(laws[0].values()) + entropy(laws[1].values())) / 2)
+
+
+def cgf_radii(data, loss, marginal, budget):
+    """ψ+(c) and ψ−(c), by bisection on the sign of the ratio's slope, from t = e^−50 to e^50."""
+    if not budget:
+        return [0, 0]
+    radii = []
+    for sign in (1, -1):
+        rows = [
+            (
+                weight,
+                [(p, sign * (fsum(q * row[y] for y, q in data.items()) - row[z])) for z, p in data.items()],
+            )
+            for weight, row in zip(marginal, loss, strict=True)
+            if weight
+        ]
+        low, high = mpf(-50), mpf(50)
+        for _ in range(30):
+            t, cgf, slope = exp((low + high) / 2), 0, 0
+            for weight, atoms in rows:
+                terms = [(p * exp(t * x), x) for p, x in atoms]
+                total = fsum(term for term, _ in terms)
+                cgf += weight * log(total)
+                slope += weight * fsum(term * x for term, x in terms) / total
+            low, high = (log(t), high) if t * slope - cgf < budget else (low, log(t))
+        radii.append((budget + cgf) / t)
+    return radii
+
+
+@cache
+def two_sided_kl(q, budget):
+    """The largest |p − q| with kl(q‖p) ≤ a budget that is far from 0, in floats."""
+
+    def furthest(inside, outside):
+        for _ in range(55):
+            p = (inside + outside) / 2
+            holds = rel_entr(q, p) + rel_entr(1 - q, 1 - p) <= budget
+            inside, outside = (p, outside) if holds else (inside, p)
+        return abs(inside - q)
+
+    return max(furthest(q, 0), furthest(q, 1))
+
+
+def fixed_prior_forms(n, delta, divergence, q):
+    budget = (divergence + log(2 * sqrt(n) / delta)) / n
+    return {"pac-bayes-kl": two_sided_kl(float(q), float(budget)), "mcallester": sqrt(budget / 2)}
