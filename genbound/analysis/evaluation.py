@@ -20,6 +20,7 @@ from genbound.results.report import BoundResult, Figure, weakest
 from genbound.settings import Settings
 
 _NOT_INCREASING = "its measures are not exact here, and it does not declare itself increasing in them"
+_NO_CEILING = "it does not declare itself increasing, so nothing limits its mean on the datasets not visited"
 _SHOWS = 1e-11
 
 
@@ -183,8 +184,12 @@ class Evaluation:
         if self._pointwise:
             figure = answers.part(self._pointwise, lambda found: found.mean.or_null())
             failure = answers.part(self._pointwise, lambda found: found.failure)
-            if figure.kind != "exact" and not bound.increasing:
-                figure = failure = Figure.null(_NOT_INCREASING)
+            if not bound.increasing and weakest([figure.kind, failure.kind]) != "exact":
+                if any(measure.reads_marginal for measure in bound.varying):
+                    figure = failure = Figure.null(_NOT_INCREASING)
+                elif figure.kind != "exact":
+                    # Its value is exact on each dataset visited, which is enough to tell how often it fails.
+                    figure = Figure.null(_NO_CEILING)
         if self._trouble:
             figure = failure = Figure.null(str(self._trouble))
         truth = answers.figure(Value.at(TRUTHS[bound.scenario], delta=self._delta))

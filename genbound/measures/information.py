@@ -14,8 +14,8 @@ MAXIMAL_LEAKAGE = Measure("maximal_leakage", "𝓛", "log Σ_w max_s P(w|s)", se
 MAX_INFORMATION = Measure("max_information", "I_max", "the largest ι", section="information")
 CENTRAL_MOMENT = Measure("central_moment", "M_m", "the m-norm of ι − I", "m", section="information")
 DIVERGENCE_MOMENT = Measure("divergence_moment", "(E D^m)^(1/m)", "the m-norm of D(S)", "m")
-DIVERGENCE = Measure("divergence", "D(S)", "KL(P(·|S) ‖ P_W)", varies_over="dataset")
-DENSITY = Measure("density", "ι", "log P(W|S)/P_W(W)", varies_over="cell")
+DIVERGENCE = Measure("divergence", "D(S)", "KL(P(·|S) ‖ P_W)", varies_over="dataset", reads_marginal=True)
+DENSITY = Measure("density", "ι", "log P(W|S)/P_W(W)", varies_over="cell", reads_marginal=True)
 PRIOR_DIVERGENCE = Measure(
     "prior_divergence", "KL(P(·|S) ‖ π)", "π is the prior fixed by bound_prior", varies_over="dataset"
 )

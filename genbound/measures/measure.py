@@ -14,6 +14,8 @@ class Measure:
     """The setting at which it is taken, if any."""
     varies_over: Literal["nothing", "dataset", "cell"] = "nothing"
     """A cell is one hypothesis on one dataset. A bound that reads a measure that varies is data-dependent."""
+    reads_marginal: bool = False
+    """Whether one that varies is measured against P_W. If not, it is exact on each dataset visited."""
     section: Literal["exact", "information"] | None = None
     """The part of a report that lists it."""
     readable: bool = True

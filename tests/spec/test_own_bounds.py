@@ -47,6 +47,21 @@ def test_seegers_bound_as_a_formula_is_the_built_in_one():
     assert result(ERM + own("kl_inverse(0, log(2))")).value == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("more", ["", ", increasing: true"], ids=["honest", "wrongly-declared"])
+def test_a_formula_that_falls_has_a_sampled_failure_probability_and_no_mean(more):
+    spec = GIBBS + own("kl_inverse(posterior_loss, 0.02) - posterior_loss", "pac-bayes", more=more)
+    exact, sampled = result(spec), result(spec, engine="sampling", samples=2000)
+    failure = sampled.failure_probability
+    assert 0.05 < failure.low < exact.failure_probability.value < failure.high
+    assert (sampled.value, sampled.refuted) == (None, True)
+    assert "increasing" in sampled.figure.reason
+
+
+def test_one_sampled_dataset_shows_that_a_mean_is_infinite():
+    spec = ERM + "bound_prior: [1, 0, 0]"
+    assert result(spec, "mcallester", engine="sampling", samples=100).value == math.inf
+
+
 @pytest.mark.parametrize(
     ("formula", "reason"),
     [("temperature", "not Gibbs"), ("kl_inverse(2, 1)", "NaN"), ("kl_inverse(0, -1)", "NaN")],

@@ -27,7 +27,7 @@ def observe(problem: Problem, dataset: Dataset, marginal: LogLaw) -> DatasetMeas
     exact = {
         measure.name: Figure.exact(varying.on_block(block, problem, Reference(marginal.log.value)).item())
         for measure, varying in VARYING.items()
-        if measure.varies_over == "dataset" and not varying.reads_marginal
+        if measure.varies_over == "dataset" and not measure.reads_marginal
     }
     gaps = datasets.gaps[:, 0]
     gaps = np.where(np.abs(gaps) <= 1e-15 * problem.table.spreads, 0.0, gaps)

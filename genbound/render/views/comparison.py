@@ -122,7 +122,7 @@ def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale:
         "vacuous": bound.vacuous,
     }
     remarks = [mark for mark, applies in marks.items() if applies]
-    if bound.value is None:
+    if bound.value is None and bound.failure_probability.value is None:
         return Row([label, "n/a", "", "", "error" if bound.broken else ""], "red" if bound.broken else "dim")
     remarks += [f"{_SYMBOLS.get(key, key)} = {_parameter(value)}" for key, value in bound.parameters.items()]
     ratio = ratio_to_truth(bound, truth) if truth.low > 1000 * NOISE * scale else None

@@ -18,6 +18,9 @@ from genbound.numerics.span import Span
 from genbound.problems.finite import Problem
 from genbound.results.report import Figure, Scenario
 
+_ROUNDING = 1e-6
+_NO_CEILING = "it is not increasing in its measures, so nothing limits it on the datasets not visited"
+
 
 @dataclass(frozen=True)
 class _MassAbove(Sum):
@@ -33,7 +36,7 @@ class _MassAbove(Sum):
 
 @dataclass(frozen=True)
 class _BoundAndExcess(Sum):
-    """The sum of a pointwise bound, and the mass on which the gap exceeds it."""
+    """The sum of a pointwise bound, the mass on which the gap exceeds it, and whether it passed `ceiling`."""
 
     worth_keeping = False
     scenario: Scenario
@@ -42,13 +45,14 @@ class _BoundAndExcess(Sum):
     problem: Problem
     reference: Reference
     tie: float
+    ceiling: float
 
     def of(self, block: Block) -> Floats:
         key = self.scenario, self.reads, self.reference
         gaps, mass, *arrays = block.shared(key, lambda: self._cells(block))
         bounds = self.bound({measure.name: array for measure, array in zip(self.reads, arrays, strict=True)})
-        mean = np.inf if bounds.max() == np.inf else mass @ bounds
-        return np.array([mean, np.vdot(mass, gaps > bounds)])
+        mean = np.inf if (largest := bounds.max()) == np.inf else mass @ bounds
+        return np.array([mean, np.vdot(mass, gaps > bounds), largest > self.ceiling * (1 + _ROUNDING)])
 
     def _cells(self, block: Block) -> list[Floats]:
         """Flat arrays of the gaps, their masses and the measures, without the cells that cannot occur."""
@@ -84,18 +88,22 @@ def exceeding(context: Context, question: Exceeding) -> Plan[Figure]:
 def pointwise_bound(context: Context, question: PointwiseBound) -> Plan[MeanAndFailure]:
     """An increasing bound lies between its values at the two ends of P_W, on every dataset at once."""
     tie = TIE * context.problem.largest_loss
-    ends = context.marginal.ends
-    if not any(VARYING[measure].reads_marginal for measure in question.reads):
+    ends, ceiling = context.marginal.ends, np.inf
+    if not (reads_marginal := any(measure.reads_marginal for measure in question.reads)):
         ends = context.marginal.reference, context.marginal.reference
-    sums = (
-        _BoundAndExcess(question.scenario, question.reads, bound, context.problem, reference, tie)
-        for bound, reference in zip((question.low, question.high), ends, strict=True)
-    )
-    low, high = yield from together(*map(context.need, sums))
-    ceiling = np.inf
     if not context.is_exact:
         largest = {measure.name: np.array([VARYING[measure].ceiling(context)]) for measure in question.reads}
         ceiling = float(question.high(largest)[0])
-    mean = context.figure(_mean_between(context, low[0], high[0], ceiling))
+    sums = (
+        _BoundAndExcess(question.scenario, question.reads, bound, context.problem, reference, tie, ceiling)
+        for bound, reference in zip((question.low, question.high), ends, strict=True)
+    )
+    low, high = yield from together(*map(context.need, sums))
     failure = context.figure(_mean_between(context, high[1], low[1], 1).within(0, 1))
+    if low[0] == np.inf and not reads_marginal and question.low is question.high:
+        # Every dataset that is visited is possible, so one infinite value settles the mean.
+        return MeanAndFailure(Figure.exact(np.inf), failure)
+    if low[2]:
+        return MeanAndFailure(Figure.null(_NO_CEILING), failure)
+    mean = context.figure(_mean_between(context, low[0], high[0], ceiling))
     return MeanAndFailure(Figure.between(mean.low, mean.high, mean.kind), failure)

@@ -17,8 +17,6 @@ class Varying(NamedTuple):
     on_block: Callable[[Block, Problem, Reference], Floats]
     ceiling: Callable[[Context], float]
     """At least its value on every dataset, visited or not."""
-    reads_marginal: bool = False
-    """If not, it ignores the reference that stands in for P_W, and is exact on every engine."""
 
 
 def _largest_density(context: Context) -> float:
@@ -60,8 +58,8 @@ def _shares_of_range(block: Block, problem: Problem, _: Reference) -> Floats:
 
 
 VARYING = {
-    information.DIVERGENCE: Varying(lambda block, _, law: block.divergences(law), _largest_density, True),
-    information.DENSITY: Varying(lambda block, _, law: block.densities(law), _largest_density, True),
+    information.DIVERGENCE: Varying(lambda block, _, law: block.divergences(law), _largest_density),
+    information.DENSITY: Varying(lambda block, _, law: block.densities(law), _largest_density),
     information.PRIOR_DIVERGENCE: Varying(_prior_divergences, _largest_prior_divergence),
     risks.POSTERIOR_LOSS: Varying(
         _posterior_losses, lambda context: float(context.problem.possible_loss.max())
