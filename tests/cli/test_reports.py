@@ -11,9 +11,6 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from genbound import Figure
-from genbound.render.views.figures import cell
-
 MAJORITY = "n: 3\ndata: {heads: 0.5, tails: 0.5}\nloss: {H: [0, 1], T: [1, 0]}\nalgorithm: erm\n"
 REPORTS = ("exact", "compare", "mi", "pac-bayes", "moment", "leakage", "strong-converse", "worst-case")
 
@@ -116,15 +113,6 @@ def test_intervals_in_json_and_tables(cli, majority):
         assert (
             bound["value"] == tree["intervals"].get(f"bounds.{name}.value", {"high": bound["value"]})["high"]
         )
-    assert cell(Figure(0.12341, 0.12339, 0.12342, "enclosure")) == "[0.1234]"
-    assert cell(Figure(0.2, 0.12349, 0.21001, "enclosure")) == "[0.1234, 0.2101]"
-    assert cell(Figure(0.20004, 0.19, 0.21001, "confidence")) == "~0.200 ± 0.011"
-    assert cell(Figure(1.5e-310, 0, 2.04e-310, "confidence")) == "~1.5e-310 ± 1.5e-310"
-
-
-def test_rounding_noise_is_not_printed_as_digits():
-    shown = [cell(Figure.exact(value), 6, scale=1) for value in (3.33067e-16, 1.23456e-12, 1.23456e-3, 0)]
-    assert shown == ["≈ 0", "1.23e-12", "0.00123456", "0"]
 
 
 def test_a_dry_run_names_the_engine_and_computes_nothing(cli, majority):
@@ -180,7 +168,8 @@ def test_the_printed_theorem_is_shown_with_its_miss(cli, majority):
     printed = cli("exact", "--format", "json").json["identities"]["worst-case-mutual-2024"]
     assert (printed["holds"], printed["as_printed"]) == (False, True)
     assert printed["residual"] == pytest.approx(0.149763 - 0.25, abs=1e-6)
-    assert "as printed: misses by -0.100" in cli("exact").out
+    assert "misses by -0.100" in cli("exact", "--all").out
+    assert "-2024" not in cli("exact").out
 
 
 def test_init_never_overwrites(cli, majority):

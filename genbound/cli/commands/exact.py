@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from typer import Option
+
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, number_option, text_option
 
 if TYPE_CHECKING:
@@ -29,6 +31,9 @@ def exact(
     prior: Annotated[
         str | None, text_option("--reference-prior", "P,P,...", "Its Q, over the hypotheses; else uniform.")
     ] = None,
+    show_all: Annotated[
+        bool, Option("--all", help="Also show two published identities that are false.")
+    ] = False,
 ) -> None:
     """The exact error, information measures and identities."""
     from genbound.analysis import References, Request
@@ -53,4 +58,4 @@ def exact(
         )
         return Request.whole(references=references)
 
-    report_on(specs, (spec, engine, output), request, exact_sheets)
+    report_on(specs, (spec, engine, output), request, lambda report: exact_sheets(report, show_all))

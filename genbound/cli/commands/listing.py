@@ -43,8 +43,13 @@ def bounds(
             marks = [b.scenario, *["data-dependent"] * b.data_dependent, *["unproved"] * (not b.proved)]
             facts = {"formula": b.statement, "assumes": b.assumptions, "source": b.source}
             facts["command"] = f"genbound {b.family}" if b.family and output.output_format != "latex" else ""
-            rows.append(Row([b.name, ", ".join(marks)], "bold", starts_group=True))
-            rows += [Row([f"  {label}", text]) for label, text in facts.items() if text]
+            if output.output_format == "table":
+                # A column of names would take a quarter of a terminal's width from every formula.
+                lines = [Row([f"  {label}", text]) for label, text in facts.items() if text]
+                yield Sheet(f"{b.name} · {', '.join(marks)}", (), "ll", lines)
+            else:
+                rows.append(Row([b.name, ", ".join(marks)], "bold", starts_group=True))
+                rows += [Row([f"  {label}", text]) for label, text in facts.items() if text]
         yield Sheet("", (), "ll", rows, [_NOTATION])
 
     entries = {str(record[0]): dict(zip(_COLUMNS[1:], record[1:], strict=True)) for record in records}

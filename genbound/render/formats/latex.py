@@ -41,8 +41,10 @@ _SPELLINGS = {
     "ḡ": r"$\bar g$",
     "𝓛": r"$\mathcal{L}$",
 }
-_NUMBER = re.compile(r"((?<![\w=.-])(?:-?\d+(?:\.\d+)?e[-+]\d+|-\d+\.\d+|-∞)(?![\w-]|\.\d))")
-"""One with an exponent or a minus sign, unless it is part of a name such as lr=1e-3."""
+_NUMBER = re.compile(
+    r"((?<![\w=.-])(?:-?\d+(?:\.\d+)?e[-+]\d+|-\d+\.\d+|-∞|(?<=\d[])])e[-+]\d+)(?![\w-]|\.\d))"
+)
+"""One with an exponent or a minus sign, or an interval's exponent, but no part of a name such as lr=1e-3."""
 _WORD = re.compile(r"[^ -]+-?|[ -]")
 """TeX breaks a line at a space or after a hyphen."""
 _FLAG_ADVICE = re.compile(r"; --\w[^;]*(?=\.$)|(?<=\.) (?:See|[\w ]+, give) --\w[\w -]*\.$")

@@ -16,6 +16,8 @@ class Row:
     style: str = ""
     """A Rich style. It only stresses what the words already say, since a pipe drops it."""
     starts_group: bool = False
+    if_cramped: tuple[str, str] | None = None
+    """For a terminal that has no room for the last cell: a shorter one, and a note that says the rest."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """A Sheet as a Rich table."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 from rich.console import Console, JustifyMethod
@@ -15,12 +17,43 @@ _WIDTH_OF_A_PIPE = 80
 _GAP = 2
 
 
-def _tables(sheet: Sheet, room: int) -> Iterator[Table]:
+def _natural_widths(sheet: Sheet) -> list[int]:
     lines = [sheet.padded(row) for row in [Row(sheet.header), *sheet.rows]]
-    natural = [_GAP + max(1, *map(cell_len, map(printable, column))) for column in zip(*lines, strict=True)]
+    return [_GAP + max(1, *map(cell_len, map(printable, column))) for column in zip(*lines, strict=True)]
+
+
+def _uncramped(sheet: Sheet, room: int) -> Sheet:
+    """Rows whose last cell would wrap take their shorter form, and the rest goes to the notes."""
+    left = room - sum(_natural_widths(sheet)[:-1])
+    rows, notes = [], []
+    for row in sheet.rows:
+        if row.if_cramped and cell_len(printable(row.cells[-1])) > left:
+            shorter, note = row.if_cramped
+            rows.append(replace(row, cells=[*row.cells[:-1], shorter]))
+            notes.append(note)
+        else:
+            rows.append(row)
+    return replace(sheet, rows=rows, notes=[*notes, *sheet.notes])
+
+
+def _between_facts(text: str, room: int) -> str:
+    """A heading of facts set apart by dots, with its lines broken only after a fact or a clause."""
+    if " · " not in text:
+        return text
+    first, *rest = re.split(r"( · |(?<=;) )", text)
+    lines = [first]
+    for joint, fact in zip(rest[::2], rest[1::2], strict=True):
+        if cell_len(lines[-1] + joint + fact) <= room:
+            lines[-1] += joint + fact
+        else:
+            lines.append(fact)
+    return "\n".join(lines)
+
+
+def _tables(sheet: Sheet, room: int) -> Iterator[Table]:
     # A table of numbers is split, so its labels need not be folded further.
     limits = (26,) if sheet.align.count("r") > 6 else (26, 14)
-    widths = narrowed(natural, sheet.align, room + _GAP, limits)
+    widths = narrowed(_natural_widths(sheet), sheet.align, room + _GAP, limits)
     for part, kept in sheet.in_parts(widths, room + _GAP):
         yield _terminal_table(part, [round(widths[at]) - _GAP for at in kept])
 
@@ -40,10 +73,12 @@ def _terminal_table(sheet: Sheet, widths: Sequence[int]) -> Table:
 
 def as_terminal(sheet: Sheet) -> str:
     screen = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE, highlight=False)
-    room, notes = screen.width, [*sheet.notes, *sheet.hints]
+    room = screen.width
+    sheet = _uncramped(sheet, room)
+    notes = [*sheet.notes, *sheet.hints]
     with screen.capture() as capture:
         if sheet.title:
-            screen.print(Text(printable(sheet.title), style="bold"))
+            screen.print(Text(_between_facts(printable(sheet.title), room), style="bold"))
         for index, table in enumerate(_tables(sheet, room) if sheet.rows else ()):
             screen.width = max(room, sum((column.width or 0) + _GAP for column in table.columns))
             if index:
@@ -53,5 +88,5 @@ def as_terminal(sheet: Sheet) -> str:
         if sheet.rows and notes:
             screen.print()
         for note in notes:
-            screen.print(Text(printable(note)))
+            screen.print(Text(_between_facts(printable(note), room)))
     return "\n".join(line.rstrip() for line in capture.get().splitlines())

@@ -4,10 +4,19 @@ import math
 from collections.abc import Collection, Mapping
 
 from genbound.bounds.names import RESERVED
-from genbound.measures import MEASURES
+from genbound.measures import MEASURES, TRUTHS
 from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.formats.text import number
-from genbound.render.views.figures import NOISE, cell, confidence, legends, reasons, scenario_title, truth_of
+from genbound.render.views.figures import (
+    NOISE,
+    cell,
+    confidence,
+    legends,
+    listed,
+    reasons,
+    scenario_title,
+    truth_of,
+)
 from genbound.results.report import SCENARIOS, BoundResult, Figure, Report, Scenario
 
 HEADLINE_BOUNDS = ("mi", "pac-bayes", "moment", "leakage", "strong-converse", "union")
@@ -15,11 +24,16 @@ WITHOUT_SIGMA = ("mi-cgf", "individual-cgf")
 """These join them where the loss is not sub-Gaussian."""
 
 _SYMBOLS = {"alpha": "α", "gamma": "γ"}
+_GAP = "A gap is true risk less empirical risk."
 _MEANINGS: dict[Scenario, str] = {
-    "average": "On average: the size of the mean gap, |E gen|.",
-    "pac-bayes": "PAC-Bayes: the size of the posterior's mean gap, on {share} of datasets.",
-    "single-draw": "Single draw: the size of one drawn hypothesis's gap, in {share} of draws.",
+    "average": "On average, the truth is |mean gap|.",
+    "pac-bayes": "In PAC-Bayes, the posterior's mean gap is within ±truth on {share} of datasets.",
+    "single-draw": "In a single draw, one hypothesis's gap is within ±truth {share} of the time.",
 }
+VARIES = (
+    "A bound with * varies with the data, and its mean is shown. A mean is not itself a bound, "
+    "so it is never marked tightest."
+)
 
 
 def is_headline(name: str, bound: BoundResult, tightest: Collection[str | None]) -> bool:
@@ -54,10 +68,6 @@ def assumption_notes(bounds: Mapping[str, BoundResult], sigma: float) -> list[st
     return [f"{why[0].upper()}{why[1:]}, so {which} {'does' if len(failing) == 1 else 'do'} not apply."]
 
 
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
 def ranked(report: Report, scenario: Scenario) -> list[str]:
     """The tightest first; those that are data-dependent, unproved or null stand after the others."""
 
@@ -78,29 +88,31 @@ def comparison_sheet(report: Report, shown: Collection[str]) -> Sheet:
     notes = assumption_notes(
         {name: bound for name, bound in report.bounds.items() if name in shown}, report.sigma
     )
-    notes.append("A gap is the true risk less the empirical risk.")
+    meanings: list[str] = []
+    share = confidence(report.delta) if report.delta >= 1e-4 else "all but δ"
     figures: list[tuple[str, Figure]] = []
     for scenario in SCENARIOS:
         if not (names := [name for name in ranked(report, scenario) if name in shown]):
             continue
         names = [name for name in names if not report.bounds[name].assumption_fails]
-        truth, share = truth_of(report, scenario), confidence(report.delta)
+        truth = truth_of(report, scenario)
         label = scenario_title(scenario, {report.delta})
         rows.append(
             Row([label, cell(truth, scale=report.scale), "", "", "the truth"], "bold", starts_group=True)
         )
         tightest = report.tightest(scenario)
         rows += [_row(name, report.bounds[name], truth, name == tightest, report.scale) for name in names]
-        notes.append(_MEANINGS[scenario].format(share=share))
+        meanings.append(_MEANINGS[scenario].format(share=share))
         figures += [
-            (label, truth),
+            (TRUTHS[scenario].name, truth),
             *((report.bounds[name].label or name, report.bounds[name].figure) for name in names),
         ]
+    notes += [" ".join([_GAP, *meanings[:1]]), *meanings[1:]]
     bounds = [report.bounds[name] for name in shown if not report.bounds[name].assumption_fails]
     if any(bound.scenario != "average" for bound in bounds):
-        notes.append("Fails with: the probability that the gap exceeds the bound; at most δ if true.")
+        notes.append("A bound fails when the gap exceeds it. A true one fails with probability ≤ δ.")
     if any(bound.data_dependent for bound in bounds):
-        notes.append("* varies with the data, and is shown by its mean.")
+        notes.append(VARIES)
     if any(bound.vacuous for bound in bounds):
         notes.append("A vacuous bound is above the range of the loss.")
     notes += legends([*(figure for _, figure in figures), *(bound.failure_probability for bound in bounds)])
@@ -110,7 +122,7 @@ def comparison_sheet(report: Report, shown: Collection[str]) -> Sheet:
 
 
 def more_bounds(hidden: int) -> list[str]:
-    return [f"--all shows {hidden} more bounds."] if hidden else []
+    return [f"--all shows {hidden} more bound{'s' * (hidden > 1)}."] if hidden else []
 
 
 def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale: float) -> Row:
@@ -124,7 +136,7 @@ def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale:
     remarks = [mark for mark, applies in marks.items() if applies]
     if bound.value is None and bound.failure_probability.value is None:
         return Row([label, "n/a", "", "", "error" if bound.broken else ""], "red" if bound.broken else "dim")
-    remarks += [f"{_SYMBOLS.get(key, key)} = {_parameter(value)}" for key, value in bound.parameters.items()]
+    orders = [f"{_SYMBOLS.get(key, key)} = {_parameter(value)}" for key, value in bound.parameters.items()]
     ratio = ratio_to_truth(bound, truth) if truth.low > 1000 * NOISE * scale else None
     times = "" if ratio is None else f"{ratio:.2f}" if 0.01 <= ratio < 100 else number(ratio, 3)
     failure = (
@@ -135,9 +147,12 @@ def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale:
         )
     )
     style = "red" if bound.refuted else "green" if is_tightest else "dim" if bound.vacuous else ""
-    return Row(
-        [label, cell(bound.figure, upper_only=True, scale=scale), times, failure, ", ".join(remarks)], style
-    )
+    cells = [label, cell(bound.figure, upper_only=True, scale=scale), times, failure]
+    in_words = [*(f"is {remark}" for remark in remarks[1:]), *(f"takes {order}" for order in orders)]
+    note = f"The bound {bound.label or name} {listed(in_words)}." if in_words else ""
+    # A mean may be below the tightest bound, which needs a word where nothing else explains it.
+    last = ", ".join(remarks + orders) or "a mean" * bound.data_dependent
+    return Row([*cells, last], style, if_cramped=("".join(remarks[:1]), note) if note else None)
 
 
 def _parameter(value: float) -> str:
@@ -158,5 +173,13 @@ def ingredients_sheet(report: Report) -> Sheet:
                 else ""
             )
             users.setdefault((MEASURES[measure].symbol + order, figure), []).append(name)
-    rows = [Row([label, cell(figure, scale=1), ", ".join(names)]) for (label, figure), names in users.items()]
+    rows = [
+        Row(
+            [label, cell(figure, scale=1), ", ".join(names)],
+            if_cramped=(f"{len(names)} bounds", f"{label} is used by {listed(names)}.")
+            if names[1:]
+            else None,
+        )
+        for (label, figure), names in users.items()
+    ]
     return Sheet("", ["ingredient", "value", "used by"], "lrl", rows)

@@ -28,7 +28,7 @@ _TERMS = {
 }
 
 
-def exact_sheets(report: Report) -> list[Sheet]:
+def exact_sheets(report: Report, show_all: bool = False) -> list[Sheet]:
     orders = {"m": f" at m = {report.m:g}", "alpha": f" at α = {report.alpha:g}"}
 
     def meaning(measure: Measure) -> str:
@@ -38,7 +38,10 @@ def exact_sheets(report: Report) -> list[Sheet]:
 
     def rows(title: str, figures: Mapping[str, Figure], scale: float) -> list[Row]:
         lines = [
-            Row([f"  {name}", cell(figure, _DIGITS, scale=scale), meaning(MEASURES[name])])
+            Row(
+                [f"  {name}", cell(figure, _DIGITS, scale=scale), meaning(MEASURES[name])],
+                if_cramped=("see below", f"Read {name} as “{meaning(MEASURES[name])}”."),
+            )
             for name, figure in figures.items()
         ]
         return [Row([title], "bold", starts_group=True), *lines]
@@ -47,7 +50,7 @@ def exact_sheets(report: Report) -> list[Sheet]:
     table = rows("Error", report.exact, report.scale) + rows("Information, in nats", report.information, 1)
     return [
         Sheet("", (), "lrl", table, legends(figures.values()) + reasons(figures.items())),
-        _identities(report),
+        _identities(report, show_all),
     ]
 
 
@@ -61,14 +64,18 @@ def verdict(identity: Identity) -> str:
     return f"misses by {number(identity.residual, 3)}"
 
 
-def _identities(report: Report) -> Sheet:
+def _identities(report: Report, show_all: bool) -> Sheet:
+    shown = {name: one for name, one in report.identities.items() if show_all or not one.as_printed}
     rows: list[Row] = []
-    for name, identity in report.identities.items():
-        remark = ("as printed: " if identity.as_printed else "") + verdict(identity)
+    for name, identity in shown.items():
         style = "bold red" if identity.holds is False else "bold"
         scale = max(identity.parameters.values(), default=0)
         rows.append(
-            Row([name, cell(identity.figure, _DIGITS, scale=scale), remark], style, starts_group=True)
+            Row(
+                [name, cell(identity.figure, _DIGITS, scale=scale), verdict(identity)],
+                style,
+                starts_group=True,
+            )
         )
         labels = _TERMS.get(name, _TERMS["worst-case"])
         if any(term.value is not None for term in identity.terms.values()):
@@ -82,7 +89,11 @@ def _identities(report: Report) -> Sheet:
         f"G is the reference Gibbs algorithm, at λ = {temperature:g}. T_W is the worst-case data "
         f"distribution, at β = {beta:g}; the lautum forms tilt P(Z|W) and the mutual forms P_S. "
         "I₁ and Lau₁ are of one sample.",
-        "The -2024 forms are the paper's as printed, and are false in general.",
-        *reasons((name, identity.figure) for name, identity in report.identities.items()),
+        *reasons((name, identity.figure) for name, identity in shown.items()),
     ]
-    return Sheet("Identities: each sum should equal generalization_error", (), "lrl", rows, notes)
+    hints = []
+    if show_all:
+        notes.append("The -2024 forms are as a paper printed them, and are false in general.")
+    elif hidden := len(report.identities) - len(shown):
+        hints.append(f"--all shows {hidden} more, which a paper printed and which are false in general.")
+    return Sheet("Identities: each sum should equal generalization_error", (), "lrl", rows, notes, hints)

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from decimal import ROUND_CEILING, Decimal
 
 from genbound.measures import TRUTHS
+from genbound.render.formats.intervals import with_ends, with_margin
 from genbound.render.formats.text import number
 from genbound.results.report import Figure, Method, Report, Scenario
 
@@ -12,15 +12,22 @@ NOISE = 1e-14
 
 _WITHOUT_DATASETS = {"closed-form": "in closed form", "order-statistics": "by order statistics"}
 _LEGENDS = {
-    "enclosure": "[ ] surely encloses the figure; one number means that both ends round to it.",
-    "confidence": "~ is estimated from samples; its interval, or upper end, has 99% confidence.",
+    "enclosure": "A figure in [ ] surely lies between two ends; if they round alike, one is shown.",
+    "confidence": "A figure with ~ is estimated from samples, and its range has 99% confidence.",
 }
 
 
-def plain(value: float, digits: int = 4, scale: float = 0) -> str:
-    """`value` without the digits that are rounding noise in a calculation with numbers of size `scale`."""
+def plain(value: float, digits: int = 4, scale: float = 0, rounding: float = 0) -> str:
+    """`value` without the digits that its `rounding` error reaches.
+
+    Nor does it keep those that are noise in any calculation with numbers of size `scale`.
+    """
+    if rounding and abs(value) <= rounding:
+        return "≈ 0"
     if 0 < abs(value) < 10**digits * NOISE * scale:
         digits = math.floor(math.log10(abs(value) / (NOISE * scale))) + 1
+    if rounding and math.isfinite(value):
+        digits = min(digits, math.floor(math.log10(abs(value))) - math.floor(math.log10(rounding)))
     return number(value, digits) if digits > 0 else "≈ 0"
 
 
@@ -28,7 +35,7 @@ def cell(figure: Figure, digits: int = 4, *, upper_only: bool = False, scale: fl
     if figure.value is None:
         return "n/a"
     if figure.kind == "exact":
-        return plain(figure.value, digits, scale)
+        return plain(figure.value, digits, scale, figure.rounding)
     high, ends_agree = (
         number(figure.high, digits, "up"),
         number(figure.low, digits) == number(figure.high, digits),
@@ -36,21 +43,16 @@ def cell(figure: Figure, digits: int = 4, *, upper_only: bool = False, scale: fl
     if figure.kind == "enclosure":
         if ends_agree:
             return f"[{number(figure.high, digits)}]"
-        return f"[≤ {high}]" if upper_only else f"[{number(figure.low, digits, 'down')}, {high}]"
+        return f"[≤ {high}]" if upper_only else with_ends(figure.low, figure.high, digits)
     if ends_agree:
         return f"~{number(figure.high, digits)}"
-    if upper_only or figure.value == figure.high:
+    if upper_only or (figure.value == figure.high and figure.low >= 0):
         return f"~≤ {high}"
-    return f"~{_with_margin(figure.value, figure.low, figure.high)}"
+    return f"~{with_margin(figure.value, figure.low, figure.high, digits)}"
 
 
-def _with_margin(value: float, low: float, high: float) -> str:
-    """The value to the last place of a two-digit margin, which covers both ends from the value as shown."""
-    centre, least, most = (Decimal(x) for x in (value, low, high))
-    place = Decimal(1).scaleb(max(most - centre, centre - least).adjusted() - 1)
-    shown = centre.quantize(place)
-    margin = max(most - shown, shown - least).quantize(place, ROUND_CEILING)
-    return f"{shown:zg} ± {margin:g}"
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def legends(figures: Iterable[Figure]) -> list[str]:
@@ -64,7 +66,14 @@ def reasons(figures: Iterable[tuple[str, Figure]]) -> list[str]:
     for name, figure in figures:
         if figure.reason:
             explained.setdefault(figure.reason, []).append(name)
-    return [f"{', '.join(names)}: {reason}." for reason, names in explained.items()]
+    return [_no_value(names, reason) for reason, names in explained.items()]
+
+
+def _no_value(names: list[str], reason: str) -> str:
+    first, space, rest = reason.partition(" ")
+    if len(names) > 1:
+        reason = {"it": "each", "its": "their"}.get(first, first) + space + rest
+    return f"There is no value for {listed(names)}: {reason}."
 
 
 def how(method: Method) -> str:

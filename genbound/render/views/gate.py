@@ -1,5 +1,6 @@
 """The gate's verdicts: a line each."""
 
+import textwrap
 from collections.abc import Sequence
 
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
@@ -10,31 +11,37 @@ from genbound.results.report import Report
 from genbound.studies.check import Verdict
 
 _COLUMNS = ("spec", "name", "verdict", "value", "limit", "kind", "reason")
+_WIDTH = 80
+_INDENT = " " * 6
 
 
-def _statement(verdict: Verdict, delta: float) -> str:
+def _statement(verdict: Verdict, delta: float) -> tuple[str, str]:
+    """What was found, and any reason or caution that goes with it."""
     if verdict.outcome == "undecided":
-        return f"cannot be checked: {verdict.reason}"
+        return "cannot be checked:", verdict.reason
     passed = verdict.outcome == "pass"
     # With as many digits as it takes for the line to read true.
     texts = [number(verdict.figure.high, digits, "up") for digits in (4, 6, 9, 14)]
     shown = next((text for text in texts if not passed or float(text) <= verdict.limit), texts[-1])
-    end = {
-        "enclosure": " (the upper end of its enclosure)",
-        "confidence": " (its upper end at 99% confidence)",
-    }
+    end = {"enclosure": "(the upper end of its enclosure)", "confidence": "(its upper end at 99% confidence)"}
     at = f" at δ = {delta:.12g}" if verdict.depends_on_delta else ""
-    return f"{shown} {'≤' if passed else '>'} {verdict.limit:.15g}{at}{end.get(verdict.figure.kind, '')}"
+    return f"{shown} {'≤' if passed else '>'} {verdict.limit:.15g}{at}", end.get(verdict.figure.kind, "")
+
+
+def _lines(source: str, verdict: Verdict, delta: float) -> list[str]:
+    """A verdict keeps to one line, for grep. A reason that does not fit there follows, indented."""
+    found, reason = map(printable, _statement(verdict, delta))
+    line = printable(f"{verdict.outcome.upper()}  {source}: {verdict.name} {found}")
+    if len(whole := f"{line} {reason}".rstrip()) <= _WIDTH:
+        return [whole]
+    rest = textwrap.wrap(reason, _WIDTH - len(_INDENT), break_on_hyphens=False, break_long_words=False)
+    return [line, *(_INDENT + part for part in rest)]
 
 
 def write_verdicts(source: str, report: Report, verdicts: Sequence[Verdict], output: Output) -> None:
     if output.is_table:
         for verdict in verdicts:
-            print(
-                printable(
-                    f"{verdict.outcome.upper()}  {source}: {verdict.name} {_statement(verdict, report.delta)}"
-                )
-            )
+            print(*_lines(source, verdict, report.delta), sep="\n")
         return
     records: list[list[CsvValue]] = [
         [
@@ -63,7 +70,7 @@ def write_verdicts(source: str, report: Report, verdicts: Sequence[Verdict], out
         "intervals": ledger.intervals,
     }
     rows = [
-        Row([verdict.outcome.upper(), verdict.name, _statement(verdict, report.delta)])
+        Row([verdict.outcome.upper(), verdict.name, " ".join(_statement(verdict, report.delta)).rstrip()])
         for verdict in verdicts
     ]
     output.write(

@@ -15,9 +15,9 @@ from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.running import Failure
 
 _MARKS = {
-    "*": "* varies with the data, and is shown by its mean.",
-    "†": "† is not proved.",
-    "!": "! is refuted: the bound fails on this problem.",
+    "*": "A bound with * varies with the data, and its mean is shown.",
+    "†": "A bound with † is not proved.",
+    "!": "A value with ! is refuted: the bound fails on that problem.",
 }
 
 
@@ -163,15 +163,27 @@ def plan_records(grid: Grid, methods: Mapping[Point, Method]) -> Iterator[Sequen
         yield [*point, *method_record(method)]
 
 
+def _answer(method: Method) -> str:
+    """The first word of how it is found, and what becomes of the figures that this leaves."""
+    lead, _, rest = how(method).partition("; ")
+    return lead.split()[0] + (", part sampled" if method.samples else ", part enclosed") * bool(rest)
+
+
 def plan_sheet(name: str, grid: Grid, methods: Mapping[Point, Method]) -> Sheet:
     rows = [
-        Row([*grid.overrides(point).values(), m.engine, how(m), f"{m.work:.2g}", f"{m.megabytes} MB"])
+        Row(
+            [
+                *grid.overrides(point).values(),
+                *(m.engine, _answer(m), f"{m.size:,} {m.unit}", f"{m.work:.2g}", f"{m.megabytes} MB"),
+            ]
+        )
         for point, m in methods.items()
     ]
     return Sheet(
         f"{name} · dry run",
-        [*grid.keys, "engine", "answer", "work", "memory"],
-        "r" * len(grid.keys) + "llrr",
+        [*grid.keys, "engine", "answer", "size", "work", "memory"],
+        "r" * len(grid.keys) + "llrrr",
         rows,
         ["Work is in cells. Each worker holds the memory of one point at a time."],
+        key_columns=len(grid.keys),
     )

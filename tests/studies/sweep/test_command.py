@@ -130,7 +130,7 @@ def test_a_dry_run_counts_types_and_writes_nothing(sweep, surveys):
     )
     assert (done.status, done.out.split()) == (0, ["6", "66"])
     assert not surveys and not list(Path().glob("a.*"))
-    assert "exact over 66 types" in sweep("--over", "n=2,10", "--dry-run").out
+    assert "exact   66 types" in sweep("--over", "n=2,10", "--dry-run").out
 
 
 def test_a_bad_point_is_reported_and_the_others_of_its_batch_kept(sweep):
