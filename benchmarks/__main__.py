@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import engines, peers
+from benchmarks import engines, large, peers
 
 
 def in_own_process(module: str) -> bool:
@@ -16,12 +16,13 @@ def in_own_process(module: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--part", action="append", choices=["engines", "supersample", "peers", "reading", "certify"]
+        "--part", action="append", choices=["engines", "large", "supersample", "peers", "reading", "certify"]
     )
     parser.add_argument("--table", type=Path, help="a CSV of 0-1 losses, in place of the one that is built")
     options = parser.parse_args()
     parts = {
         "engines": lambda: engines.main(options.table),
+        "large": large.main,
         "supersample": lambda: in_own_process("supersample"),
         "peers": peers.main,
         "reading": lambda: in_own_process("reading"),

@@ -6,11 +6,11 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
-from benchmarks.process import GENBOUND, median_run, timed
+from benchmarks.process import GENBOUND, Run, median_run, timed
 
 SPEED = Path(__file__).with_name("speed.json")
 FOUR = ("--only", "mi,moment,leakage,strong-converse", "--m", "3")
@@ -33,6 +33,10 @@ class Case:
 
 def error_of(result: Tree) -> float:
     return float(result["exact"]["generalization_error"])
+
+
+def is_sampled(result: Tree) -> bool:
+    return any(interval["kind"] == "confidence" for interval in result["intervals"].values())
 
 
 def random_walk(hypotheses: int) -> Tree:
@@ -62,10 +66,12 @@ def cases(baseline: dict[str, float], table: Path) -> list[Case]:
     thresholds = {"n": 50, "problem": {"kind": "thresholds", "points": 8, "noise": 0.1}, "algorithm": "erm"}
     cancer = {"n": 285, "data": "uniform", "loss": {"file": str(table)}, "algorithm": "erm"}
     return [
-        Case("speed.json, n = 200", speed, four, 6, 300, matches_baseline),
+        Case(
+            "speed.json, n = 200", speed, four, 16, 300, lambda r: matches_baseline(r) and not r["intervals"]
+        ),
         Case("the same, every bound", speed, ("compare", "--m", "3"), 1, 400, matches_baseline),
         Case("the same, each at its best order", speed, ("compare",), 1, 400, lambda r: not r["intervals"]),
-        Case("speed.json, n = 1000", speed | {"n": 1000}, four, 1, 500, lambda r: r["engine"] == "typical"),
+        Case("speed.json, n = 1000", speed | {"n": 1000}, four, 1, 500, lambda r: not is_sampled(r)),
         Case(
             "fair coin, n = 10^9 + 1",
             coin,
@@ -82,7 +88,7 @@ def cases(baseline: dict[str, float], table: Path) -> list[Case]:
             ("exact",),
             1,
             500,
-            lambda r: not r["intervals"],
+            lambda r: "exact.generalization_error" not in r["intervals"],
         ),
     ]
 
@@ -102,9 +108,15 @@ def start_up(folder: Path) -> bool:
     return holds
 
 
-def main(table: Path | None = None) -> bool:
+@cache
+def baseline_run() -> Run:
     baseline = median_run([sys.executable, "-m", "benchmarks.baseline", str(SPEED)])
     print(f"the NumPy baseline: B = {baseline.seconds:.1f} s, {baseline.megabytes:.0f} MB")
+    return baseline
+
+
+def main(table: Path | None = None) -> bool:
+    baseline = baseline_run()
     print(f"{'problem':34}{'engine':10}{'seconds':>8}{'B/time':>8}{'target':>7}{'MB':>5}{'error':>13}")
     with tempfile.TemporaryDirectory() as name:
         folder, verdicts = Path(name), []

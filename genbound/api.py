@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from genbound.analysis import Analysis, References, Request
 from genbound.bounds import Bound
 from genbound.bounds.registry import Registry
+from genbound.problems.finite import Problem
 from genbound.problems.protocol import LearningProblem
 from genbound.results.report import Report
 from genbound.settings import Settings
@@ -42,8 +43,10 @@ def analyze(
     subject: LearningProblem
     if isinstance(resolved, Resolved):
         subject, settings, registry = resolved.problem, resolved.settings, Registry(resolved.bounds)
+        cautions = list(resolved.warnings)
     else:
         subject, settings, registry = resolved, Settings(), Registry()
+        cautions = subject.algorithm.cautions(subject) if isinstance(subject, Problem) else []
     settings = replace(
         settings,
         delta=settings.delta if delta is None else delta,
@@ -60,7 +63,7 @@ def analyze(
     else:
         wanted = [bounds] if isinstance(bounds, str) else bounds
         chosen = [b if isinstance(b, Bound) else registry.named([b], "bounds")[0] for b in wanted]
-    for reason in registry.failures.values():
+    for reason in (*cautions, *registry.failures.values()):
         warnings.warn(reason, stacklevel=2)
     references = References(beta, reference, reference_temperature, reference_prior) if identities else None
     request = Request.whole(chosen, references, by_name=bounds is not None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from genbound.errors import InputError, suggestion
 
-ENGINES = ("auto", "sequences", "types", "typical", "recursion", "sampling")
+ENGINES = ("auto", "sequences", "types", "typical", "strided", "recursion", "sampling")
 SMALLEST_DELTA = 1e-100
 MAX_SAMPLES = 10**9
 MAX_WORKERS = 256

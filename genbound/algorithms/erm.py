@@ -10,6 +10,7 @@ from genbound.algorithms.witnesses import nearest_counts
 from genbound.errors import InputError
 from genbound.numerics import TIE, Floats
 from genbound.numerics.concentration import RARE, log_chance_at_most_zero
+from genbound.numerics.distinct import distinct_rows
 from genbound.numerics.logspace import log_of
 from genbound.problems.finite import Algorithm, Datasets, Posterior, Problem, Reach, Usual
 from genbound.problems.gaussian_mean import GaussianMean, LinearForm
@@ -58,6 +59,18 @@ class ERM(Algorithm):
     def _with_noise(self, share: Floats, problem: Problem) -> Floats:
         return (1 - self.noise) * share + self.noise / len(problem.loss)
 
+    def cautions(self, problem: Problem) -> list[str]:
+        """The tie rule follows the largest loss, so an offset or a penalty can make it hide a sample."""
+        table, tie = problem.table, TIE * problem.largest_loss
+        differences = np.abs(table.units - table.units[problem.leader]).max(axis=1) / table.scale
+        is_real = differences > 100 * np.spacing(np.abs(problem.possible_loss).max(axis=1))
+        if not (is_real & (differences <= min(tie * problem.n, problem.largest_loss / 1000))).any():
+            return []
+        return [
+            f"ERM takes empirical risks within {tie:g} as tied, which is 1e-12 of the largest loss and "
+            "hides real differences here. Subtract what all losses share, or lower the largest ones."
+        ]
+
     def rivalry(self, problem: Problem) -> Rivalry:
         """A rival can win only where its empirical risk is within a tie of the leader's, or below it."""
         table, data = problem.table, problem.data[problem.support]
@@ -84,10 +97,8 @@ class ERM(Algorithm):
     def reach(self, problem: Problem, seen: Floats) -> Reach:
         """A hypothesis wins alone, only in a tie, or never: a linear programme says which."""
         loss, hypotheses = problem.possible_loss, len(problem.loss)
-        _, first, twins, copies = np.unique(
-            loss + 0.0, axis=0, return_index=True, return_inverse=True, return_counts=True
-        )
-        twins = twins.ravel()  # NumPy 2.0.0 gives it a second axis.
+        first, twins = distinct_rows(loss)
+        copies = np.bincount(twins)
         share = 1 / copies[twins] if self.ties == "uniform" else 1.0 * (first[twins] == np.arange(hypotheses))
         unsettled = np.flatnonzero(seen < log_of(self._with_noise(share, problem)) - 1e-12)
         witnesses = []

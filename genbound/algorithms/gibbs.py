@@ -91,6 +91,16 @@ class Gibbs(Algorithm):
         most_total = min(log_sum(centre + growth) + unsure, log_sum(centre + swing))
         return Usual(centre - swing - most_total, np.minimum(centre + swing - least_total, 0))
 
+    def _at_corners(self, problem: Problem) -> Floats:
+        """log P(w|s) on each dataset of one outcome."""
+        log_prior = log_of(or_uniform(self.prior, problem))
+        return log_normalised(log_prior[:, None] - self._energy(problem), axis=0)
+
+    def rough_reach(self, problem: Problem) -> Reach:
+        """The floors of `reach`, without the optimiser that its ceilings take."""
+        floor = self._at_corners(problem).min(axis=1)
+        return Reach(log_of(self.candidates(problem)), floor, floor)
+
     def reach(self, problem: Problem, seen: Floats) -> Reach:
         """log P(w|s) is concave in the outcomes' frequencies.
 
@@ -99,20 +109,22 @@ class Gibbs(Algorithm):
         """
         log_prior = log_of(or_uniform(self.prior, problem))
         energy = self._energy(problem)
-        at_corners = log_normalised(log_prior[:, None] - energy, axis=0)
+        at_corners = self._at_corners(problem)
         hypotheses, outcomes = energy.shape
         peaks = np.zeros((outcomes, hypotheses))
         peaks[at_corners.argmax(axis=1), np.arange(hypotheses)] = 1
         ceiling = log_prior.copy()
         affordable = hypotheses * (outcomes**3 + 30 * hypotheses * outcomes + 3e4) < _CLIMBING_WORK
+        unsettled = []
         for w in np.flatnonzero(np.isfinite(log_prior)).tolist():
             if not affordable and hypotheses**2 * outcomes > _CLIMBING_WORK:
                 ceiling[w] = 0
                 continue
             height, ceiling[w] = _tangent_ceiling(w, peaks[:, w], log_prior, energy)
             if affordable and ceiling[w] > height + 1e-13:
-                peaks[:, w] = _climb(w, log_prior, energy)
-                ceiling[w] = min(ceiling[w], _tangent_ceiling(w, peaks[:, w], log_prior, energy)[1])
+                unsettled.append(w)
+        for w, peak in zip(unsettled, _climb(unsettled, log_prior, energy), strict=True):
+            peaks[:, w], ceiling[w] = peak, min(ceiling[w], _tangent_ceiling(w, peak, log_prior, energy)[1])
         floor = at_corners.min(axis=1)
         return Reach(ceiling, floor, floor, nearest_counts(problem, peaks))
 
@@ -136,24 +148,34 @@ def _tangent_ceiling(w: int, frequencies: Floats, log_prior: Floats, energy: Flo
     return height, min(0.0, height + float(slope.max() - slope @ frequencies) + rounding)
 
 
-def _climb(w: int, log_prior: Floats, energy: Floats) -> Floats:
+def _climb(hypotheses: list[int], log_prior: Floats, energy: Floats) -> list[Floats]:
+    """For each hypothesis, frequencies near those at which its posterior is largest."""
+    if not hypotheses:
+        return []
     from scipy.optimize import LinearConstraint, minimize
+    from threadpoolctl import threadpool_limits
 
     outcomes = energy.shape[1]
     scale = max(1.0, float(np.median(np.abs(energy).max(axis=1))))
 
-    def depth(frequencies: Floats) -> tuple[float, Floats]:
+    def depth(frequencies: Floats, w: int) -> tuple[float, Floats]:
         height, slope = _height_and_slope(w, frequencies, log_prior, energy)
         return -height / scale, -slope / scale
 
-    found = minimize(
-        depth,
-        np.full(outcomes, 1 / outcomes),
-        jac=True,
-        method="SLSQP",
-        bounds=[(0, 1)] * outcomes,
-        constraints=LinearConstraint(np.ones((1, outcomes)), 1, 1),
-        options={"ftol": 1e-16, "maxiter": 200},
-    )
-    frequencies: Floats = np.clip(np.nan_to_num(found.x), 1e-300, 1)
-    return frequencies / float(frequencies.sum())
+    def summit(w: int) -> Floats:
+        found = minimize(
+            depth,
+            np.full(outcomes, 1 / outcomes),
+            args=(w,),
+            jac=True,
+            method="SLSQP",
+            bounds=[(0, 1)] * outcomes,
+            constraints=LinearConstraint(np.ones((1, outcomes)), 1, 1),
+            options={"ftol": 1e-16, "maxiter": 200},
+        )
+        frequencies: Floats = np.clip(np.nan_to_num(found.x), 1e-300, 1)
+        return frequencies / float(frequencies.sum())
+
+    # On matrices this small, BLAS's threads would only wait for each other.
+    with threadpool_limits(1, "blas"):
+        return list(map(summit, hypotheses))

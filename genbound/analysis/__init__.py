@@ -1,13 +1,12 @@
 """Gathers what is wanted, puts it to the engines, and evaluates the bounds into a Report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from genbound.analysis.evaluation import Evaluation
-from genbound.bounds import Bound
+from genbound.analysis.request import Request
 from genbound.bounds.calling import shown_orders
 from genbound.engines.budgets import Budgets
 from genbound.engines.chain import Chain
@@ -15,7 +14,7 @@ from genbound.engines.choice import chain_for
 from genbound.engines.engine import Progress
 from genbound.errors import InputError
 from genbound.identities.expressions import Identities, References
-from genbound.measures import EXACT, INFORMATION, MEASURES, TRUTHS
+from genbound.measures import MEASURES
 from genbound.measures.answers import Answers, Refused
 from genbound.measures.information import DENSITY, DIVERGENCE
 from genbound.measures.questions import Dataset, DensityTail, HypothesisLaw, Question, Value
@@ -25,28 +24,6 @@ from genbound.results.report import DensityLaw, Figure, Method, Observation, Rep
 from genbound.settings import Settings
 
 __all__ = ["Analysis", "Dataset", "References", "Request"]
-
-
-@dataclass(frozen=True)
-class Request:
-    """The bounds wanted, and other figures besides their truths and the measures that they need."""
-
-    bounds: Sequence[Bound] = ()
-    exact: Sequence[str] = ()
-    information: Sequence[str] = ()
-    references: References | None = None
-    """Asks for the identities."""
-    dataset: Dataset | None = None
-    density_law: bool = False
-    by_name: bool = False
-    """Whether the user named the bounds, which lets a dear measure take more work."""
-    marginal: bool = False
-
-    @classmethod
-    def whole(
-        cls, bounds: Sequence[Bound] = (), references: References | None = None, *, by_name: bool = False
-    ) -> "Request":
-        return cls(bounds, EXACT, INFORMATION, references, by_name=by_name)
 
 
 class Analysis:
@@ -72,7 +49,7 @@ class Analysis:
         named = {question for draft in drafts for question in draft.named}
         answers = self._chain.answer([q for draft in drafts for q in draft.questions], progress, named)
         for draft in drafts:
-            draft.questions += filter(None, (each.follow_up(answers) for each in draft.evaluations))
+            draft.follow_up(answers)
         follow_ups = [q for draft in drafts for q in draft.questions if q not in answers]
         answers.update(self._chain.answer(follow_ups, progress))
         return [draft.report(answers, self._chain.method(draft.questions, named)) for draft in drafts]
@@ -83,17 +60,11 @@ class _Draft:
 
     def __init__(self, problem: LearningProblem, settings: Settings, request: Request) -> None:
         self._problem, self._delta, self._dataset = problem, settings.delta, request.dataset
-        self._orders = shown_orders(settings)
+        self._orders, self._judged = shown_orders(settings), request.judged
         self.evaluations = [Evaluation(bound, problem, settings) for bound in request.bounds]
-        wanted = {*request.exact, *request.information}
-        wanted |= {name for bound in request.bounds for name in (*bound.needs, TRUTHS[bound.scenario].name)}
         self._exact, self._information = (
-            {
-                name: Value.at(MEASURES[name], delta=self._delta, **self._orders)
-                for name in names
-                if name in wanted
-            }
-            for names in (EXACT, INFORMATION)
+            {name: Value.at(MEASURES[name], delta=self._delta, **self._orders) for name in names}
+            for names in request.listed
         )
         self._identities = Identities(problem, request.references) if request.references else None
         self._tail = DensityTail(self._delta) if request.density_law else None
@@ -107,6 +78,23 @@ class _Draft:
             *(self._identities.questions if self._identities else ()),
             *(question for question in (self._dataset, self._tail, self._marginal) if question),
         ]
+        # A data-dependent bound that waits for no measure is tried in the same passes as the measures of the
+        # others.
+        self._waiting = [
+            evaluation
+            for evaluation in self.evaluations
+            if evaluation.questions or not evaluation.bound.data_dependent
+        ]
+        self._follow_up([each for each in self.evaluations if each not in self._waiting], Answers())
+
+    def follow_up(self, answers: Answers) -> None:
+        self._follow_up(self._waiting, answers)
+
+    def _follow_up(self, evaluations: list[Evaluation], answers: Answers) -> None:
+        for evaluation in evaluations:
+            question = evaluation.follow_up(answers)
+            if question and (self._judged or evaluation.bound.data_dependent):
+                self.questions.append(question)
 
     def report(self, answers: Answers, method: Method) -> Report:
         problem = self._problem

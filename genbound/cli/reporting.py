@@ -25,6 +25,7 @@ def report_on(
     sheets_of: Callable[[Report], list[Sheet]],
     *,
     asked_by_name: bool = False,
+    is_drawn: bool = False,
 ) -> list[tuple[Job, Report]]:
     spec_flags, engine_flags, output_flags = flags
     output = Output(output_flags.output_format, output_flags.get)
@@ -42,6 +43,11 @@ def report_on(
     while planned:
         # Taken off the list, so that what an analysis keeps in memory goes with it.
         job, request, analysis = planned.pop(0)
+        if output.get is not None and not (is_drawn or engine_flags.dry_run):
+            with job.located():
+                # Planning the whole request still finds the faults in its flags.
+                analysis.plan(request)
+            request = request.narrowed_to(output.get)
         if engine_flags.dry_run:
             describe_run(job, analysis.plan(request), output)
             continue

@@ -9,6 +9,8 @@ class Budgets:
 
     exact: float = 1.5e8
     """What `auto` spends on an exact or an enclosed answer."""
+    quick: float = 2e6
+    """An enumeration of no more work than this is over before a shortcut could be set up."""
     sampling: float = 5e7
     """What the default number of samples is chosen to take."""
     extra: float = 5e6
@@ -17,7 +19,7 @@ class Budgets:
     """Past this, even what was asked for by name is refused."""
     block_cells: int = 1 << 17
     """The size of the arrays that are worked on at once."""
-    kept_cells: int = 4_000_000
+    kept_cells: int = 7_000_000
     """A problem with no more cells than this keeps its posteriors from one pass to the next."""
     few_cells: int = 50_000
     """A tail of no more cells than this is sorted outright, with no histogram first."""

@@ -1,11 +1,13 @@
 """Chooses the engines for a problem with a loss table."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from genbound.algorithms.stepwise import Stepwise
 from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.passes import Passes
+from genbound.engines.blocks.pruned import Pruned
 from genbound.engines.blocks.sources.sampling import Sampling, sample_work
 from genbound.engines.blocks.sources.sequences import Sequences, sequence_digits
 from genbound.engines.blocks.sources.source import Source
@@ -13,18 +15,22 @@ from genbound.engines.blocks.sources.totals import Totals
 from genbound.engines.blocks.sources.types import Types
 from genbound.engines.blocks.sources.typical import Typical
 from genbound.engines.budgets import Budgets
+from genbound.engines.chernoff import Chernoff
 from genbound.engines.derived import Derived
 from genbound.engines.engine import Engine
 from genbound.engines.recursion import Recursion
+from genbound.engines.strided import Strided
 from genbound.engines.supersample import Supersample
 from genbound.errors import InputError
 from genbound.problems.finite import Problem
 from genbound.settings import Settings
 
 MOST_DEFAULT_SAMPLES, FEWEST_DEFAULT_SAMPLES = 1_000_000, 1000
+FEWEST_UNASKED_SAMPLES = 200
+"""After the recursion, what is left is sampled only if the budget allows this many samples."""
 LONGEST_SAMPLED_SEQUENCE = 1_000_000
 LEFT_OUT_AIMS = (1e-16, 1e-11, 1e-7)
-"""How much the typical engine aims to leave out, at δ = 0.05; it takes the first that it can afford."""
+"""How much the typical engine aims to leave out, at δ = 0.05; it takes the first that is cheap."""
 
 
 def finite_engines(problem: Problem, settings: Settings, budgets: Budgets) -> list[Engine]:
@@ -44,20 +50,45 @@ class _Choice:
         return self.alphabet.problem.algorithm.depends_on == "order"
 
     def _passes(self, source: Source) -> Engine:
-        return Passes(source, self.settings.workers)
+        is_worth_pruning = isinstance(source, Types) and source.work > self.budgets.quick
+        return (Pruned if is_worth_pruning else Passes)(source, self.settings.workers)
 
     def best(self) -> list[Engine]:
-        for build in [self._sequences] if self._is_ordered else [self._types, self._typical]:
-            if source := build(self.budgets.exact):
+        """Enumeration if it is affordable, else an enclosure, else samples, each after its shortcuts."""
+        algorithm, budget = self.alphabet.problem.algorithm, self.budgets.exact
+        if self._is_ordered:
+            if source := self._sequences(budget):
                 return [self._passes(source)]
-        if isinstance(algorithm := self.alphabet.problem.algorithm, Stepwise) and algorithm.epochs == 1:
-            return self._recursion()
-        return [self._passes(self._sampling())]
+            if isinstance(algorithm, Stepwise) and algorithm.epochs == 1:
+                return self._recursion()
+            return [self._passes(self._sampling())]
+        if source := self._types(budget):
+            return [*self._strided(source.work / 4, exact_only=True), self._passes(source)]
+        if source := self._typical(budget / 8) or self._large_typical(budget):
+            return [*self._strided(source.work / 2), self._passes(source)]
+        shortcuts = [*self._strided(budget / 4), *filter(None, [Chernoff.of(self.alphabet.problem)])]
+        return [*shortcuts, self._passes(self._sampling())]
+
+    def _strided(self, most_work: float, *, exact_only: bool = False) -> list[Engine]:
+        if most_work < self.budgets.quick / 4:
+            return []
+        engine = Strided.of(
+            self.alphabet, self.budgets, self.settings.workers, most_work, exact_only=exact_only
+        )
+        return [engine] if engine else []
 
     def named(self) -> list[Engine]:
         name, limit = self.settings.engine, self.budgets.limit
         if name == "sampling":
             return [self._passes(self._sampling())]
+        if name == "strided":
+            if strided := self._strided(limit):
+                return [*strided, self._passes(self._sampling())]
+            raise InputError(
+                "strided needs a Gibbs posterior that is smooth in the counts, and few outcomes",
+                "Use auto, or a larger n or temperature.",
+                "engine",
+            )
         if name == "recursion":
             return self._recursion()
         if self._is_ordered and name != "sequences":
@@ -97,17 +128,22 @@ class _Choice:
         affordable = [source for source in sources if source and source.work <= most_work]
         return min(affordable, key=lambda source: source.work, default=None)
 
-    def _typical(self, most_work: float) -> Source | None:
+    def _typical(self, most_work: float, aims: Sequence[float] = LEFT_OUT_AIMS) -> Source | None:
         # Tails are only as well known as the mass left out is small beside δ.
         finer = min(1.0, self.settings.delta / 1e-4)
-        aims = [self.settings.left_out] if self.settings.left_out else [aim * finer for aim in LEFT_OUT_AIMS]
+        aims = [self.settings.left_out] if self.settings.left_out else [aim * finer for aim in aims]
         attempts = (Typical.of(self.alphabet, self.budgets, aim, most_work) for aim in aims)
         return next(filter(None, attempts), None)
 
-    def _sampling(self) -> Source:
+    def _large_typical(self, budget: float) -> Source | None:
+        """Near the end of the budget it leaves out about as much as a million samples would miss."""
+        source = self._typical(budget, LEFT_OUT_AIMS[-1:])
+        return self._typical(budget, [1e-5]) if source and source.work > budget / 3 else source
+
+    def _sampling(self, fewest: int = FEWEST_DEFAULT_SAMPLES) -> Source:
         alphabet, limit, each = self.alphabet, self.budgets.limit, sample_work(self.alphabet)
         affordable = min(MOST_DEFAULT_SAMPLES, self.budgets.sampling / each)
-        samples = self.settings.samples or max(FEWEST_DEFAULT_SAMPLES, int(float(f"{affordable:.1g}")))
+        samples = self.settings.samples or max(fewest, int(float(f"{affordable:.1g}")))
         if self._is_ordered and alphabet.n > LONGEST_SAMPLED_SEQUENCE:
             cure = f"Where order matters, sampling takes n up to {LONGEST_SAMPLED_SEQUENCE:,}."
             raise InputError(f"sequences of {alphabet.n:,} samples are too long to draw", cure, "n")
@@ -134,7 +170,12 @@ class _Choice:
                 f"Use n up to {float(f'{0.9 * problem.n * limit / work:.2g}'):,.0f}, or fewer hypotheses.",
                 "n",
             )
-        return [recursion, self._passes(self._sampling())] if self.settings.samples else [recursion]
+        affordable = self.budgets.sampling / sample_work(self.alphabet)
+        if self.settings.samples or (
+            affordable >= FEWEST_UNASKED_SAMPLES and problem.n <= LONGEST_SAMPLED_SEQUENCE
+        ):
+            return [recursion, self._passes(self._sampling(FEWEST_UNASKED_SAMPLES))]
+        return [recursion]
 
 
 def _size(alphabet: Alphabet, engine: str) -> str:

@@ -57,7 +57,7 @@ class Recursion:
 
     def offer(self, question: Question[Any]) -> Offer | Refusal:
         if question not in _ANSWERED:
-            return Refusal("there are too many sequences to enumerate; --samples N gives an estimate")
+            return Refusal("sequences this long are not sampled unasked; --samples N gives an estimate")
         usual = Offer("exact", self.method.work)
         if isinstance(question, Value):
             return per_sample_offer(question.measure, self._table, self._problem.n, usual)

@@ -37,7 +37,7 @@ class Answers:
         return question in self._filed and not isinstance(self._filed[question], Refusal)
 
     def __getitem__(self, question: Question[T]) -> T:
-        if isinstance(answer := self._filed[question], Refusal):
+        if isinstance(answer := self._filed.get(question, Refusal("it was not asked")), Refusal):
             raise Refused(answer.reason)
         return cast(T, answer)
 

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from genbound.numerics import Floats
-from genbound.numerics.logspace import log_sum
+from genbound.numerics.atoms import Atoms
+from genbound.numerics.logspace import log_of, log_sum
 
 RARE = 1e-30
 """Limits that are called usual hold on all datasets but those of this total probability."""
@@ -32,8 +33,9 @@ def log_chance_at_most_zero(values: Floats, data: Floats, n: int) -> Floats:
     By Chernoff's inequality it is at most n log E exp(−tX) for every t ≥ 0, so a rough search for the best t
     can only make it larger. That function is convex, and the search halves an interval of log t by its slope.
     """
+    values, masses = Atoms(values, data).padded()
     sizes = np.abs(values).max(axis=1, keepdims=True)
-    unit, log_data = values / np.where(sizes > 0, sizes, 1), np.log(data)
+    unit, log_data = values / np.where(sizes > 0, sizes, 1), log_of(masses)
     low, high = np.full((len(values), 1), -16.0), np.full((len(values), 1), 16.0)
     best = np.zeros(len(values))
     for _ in range(int(np.clip(_MOST_WORK / values.size, 6, 14))):

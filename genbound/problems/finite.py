@@ -117,6 +117,10 @@ class Algorithm(ABC):
         unknown = np.full(len(problem.loss), -np.inf)
         return Reach(np.zeros(len(problem.loss)), unknown, unknown)
 
+    def cautions(self, problem: "Problem") -> list[str]:
+        """What a user should be warned of, where it will not do what they probably meant."""
+        return []
+
     def usual(self, problem: "Problem") -> Usual:
         return Usual(np.full(len(problem.loss), -np.inf), np.zeros(len(problem.loss)))
 

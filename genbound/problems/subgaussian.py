@@ -6,8 +6,10 @@ import numpy as np
 
 from genbound.errors import InputError
 from genbound.numerics import Floats, Integers
+from genbound.numerics.atoms import Atoms
+from genbound.numerics.distinct import distinct_rows
 from genbound.numerics.divergence import exp_remainder
-from genbound.numerics.logspace import log_sum
+from genbound.numerics.logspace import log_of, log_sum
 from genbound.problems.protocol import Sigma
 
 # For a loss of unit spread and |t| below this, the ratio is all but a parabola: one cell covers it.
@@ -84,20 +86,19 @@ class _Ratio:
     """2 log E exp(t(ℓ − R))/t² for each row, with t in units of the row's inverse spread."""
 
     def __init__(self, loss: Floats, data: Floats) -> None:
-        spread = np.ptp(loss, axis=1)
-        # Measured from the likeliest outcome, so that a rare one's pull on the mean is not rounded away.
-        unit = (loss - loss[:, [data.argmax()]]) / spread[:, None]
+        spread, (values, masses) = np.ptp(loss, axis=1), Atoms(loss, data).padded()
+        # Measured from the likeliest value, so that a rare one's pull on the mean is not rounded away.
+        unit = (values - np.take_along_axis(values, masses.argmax(axis=1)[:, None], 1)) / spread[:, None]
         widest_first = np.argsort(-spread)
-        _, distinct = np.unique(unit[widest_first], axis=0, return_index=True)
-        unit, self.spread = unit[widest_first[distinct]], spread[widest_first[distinct]]
-        self.data = data
-        self.deviation = unit - (unit @ data)[:, None]
-        self.at_zero = self.deviation**2 @ data * self.spread**2
+        kept = widest_first[distinct_rows(np.hstack([unit, masses])[widest_first])[0]]
+        self.spread, self.masses = spread[kept], masses[kept]
+        self.deviation = unit[kept] - np.vecdot(unit[kept], self.masses)[:, None]
+        self.at_zero = np.vecdot(self.deviation**2, self.masses) * self.spread**2
 
     def at(self, rows: Integers, points: Floats) -> Floats:
         owners, flat = np.repeat(rows, points.shape[1]), points.ravel()
         values = np.empty(flat.size)
-        step = max(1, _CHUNK // len(self.data))
+        step = max(1, _CHUNK // self.masses.shape[1])
         for start in range(0, flat.size, step):
             part = slice(start, start + step)
             values[part] = self._at(owners[part], np.where(np.abs(flat[part]) < 1e-14, 1e-14, flat[part]))
@@ -105,8 +106,8 @@ class _Ratio:
 
     def _at(self, rows: Integers, t: Floats) -> Floats:
         exponent = t[:, None] * self.deviation[rows]
-        log_moment = np.log1p(exp_remainder(np.minimum(exponent, 600)) @ self.data)
+        log_moment = np.log1p(np.vecdot(exp_remainder(np.minimum(exponent, 600)), self.masses[rows]))
         huge = exponent.max(axis=1) > 600
-        log_moment[huge] = log_sum(exponent[huge] + np.log(self.data), axis=1)
+        log_moment[huge] = log_sum(exponent[huge] + log_of(self.masses[rows[huge]]), axis=1)
         values: Floats = 2 * log_moment / t**2 * self.spread[rows] ** 2
         return values

@@ -20,6 +20,12 @@ from tests.support.problems import (
 RANDOM = np.random.default_rng(0)
 
 
+@pytest.fixture(autouse=True)
+def many_digits():
+    with mpmath.workdps(60):
+        yield
+
+
 def test_sgd_noise_far_in_the_tail_keeps_lautum_finite():
     sgd = SGD([0, 1], [0, 1], 0, lambda w, z, t: z, noise=0.001)
     lautum = analyze(Problem(n=1, **COIN, algorithm=sgd), bounds=[]).information["lautum"].value

@@ -31,7 +31,7 @@ from tests.support.problems import (
 )
 
 # Blocks so small that even these problems are spread over the workers.
-SMALL_BLOCKS = Budgets(block_cells=32)
+SMALL_BLOCKS = Budgets(block_cells=32, sampling=0)
 
 
 class Entry(NamedTuple):

@@ -60,7 +60,9 @@ def compare(
         return [comparison_sheet(report, shown(report))]
 
     plotting.check(specs)
-    done = report_on(specs, (spec, engine, output), request, sheets, asked_by_name=bool(only))
+    done = report_on(
+        specs, (spec, engine, output), request, sheets, asked_by_name=bool(only), is_drawn=bool(plotting.plot)
+    )
     if plotting.plot and done:
         from genbound.render.plots.comparison import comparison
 

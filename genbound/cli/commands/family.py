@@ -63,7 +63,9 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
             observed = observation_sheets(report.dataset) if report.dataset else []
             return [comparison_sheet(report, report.bounds), ingredients_sheet(report), *observed]
 
-        done = report_on(specs, (spec, engine, output), request, sheets, asked_by_name=True)
+        done = report_on(
+            specs, (spec, engine, output), request, sheets, asked_by_name=True, is_drawn=bool(plotting.plot)
+        )
         if plotting.plot and done:
             _plot(done[0][1], plotting)
 

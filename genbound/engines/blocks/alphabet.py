@@ -6,6 +6,7 @@ import numpy as np
 
 from genbound.engines.losses.table import LossTable
 from genbound.numerics import TIE, Floats, Integers
+from genbound.numerics.distinct import distinct_rows
 from genbound.numerics.lazy import lazy
 from genbound.numerics.poisson import log_poisson
 from genbound.problems.finite import Problem
@@ -23,9 +24,7 @@ class Alphabet:
         self.problem, self.n, table = problem, problem.n, problem.table
         kept = self.classes = np.arange(len(problem.support))
         if merge and problem.algorithm.depends_on == "risks":
-            columns = problem.possible_loss + 0.0
-            _, kept, self.classes = np.unique(columns, axis=1, return_index=True, return_inverse=True)
-            self.classes = self.classes.ravel()
+            kept, self.classes = distinct_rows(problem.possible_loss.T)
         self._kept = kept
         self.outcomes: Integers = problem.support[kept]
         """For each class, the position of one of its outcomes in the problem."""

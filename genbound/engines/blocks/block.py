@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from genbound.numerics import Floats
-from genbound.numerics.divergence import kl_terms
+from genbound.numerics.divergence import kl_of_columns
 from genbound.numerics.lazy import lazy
 from genbound.problems.finite import Datasets, Posterior
 
@@ -136,7 +136,10 @@ class Block:
 def resum_small_divergences(divergences: Floats, log_p: Floats, log_q: Floats) -> Floats:
     """The columns' KL(p‖q), given a rough sum of each: the small ones are summed again, accurately."""
     small = np.flatnonzero(divergences < _SMALL_DIVERGENCE)
-    if small.size:
-        p, q = (logs if logs.shape[1] == 1 else logs[:, small] for logs in (log_p, log_q))
-        divergences[small] = kl_terms(p, q).sum(axis=0)
+    if not small.size:
+        return divergences
+    # Picking columns out costs as much as summing them, so where most are small all are summed again.
+    columns = slice(None) if small.size > divergences.size / 2 else small
+    p, q = (logs if logs.shape[1] == 1 else logs[:, columns] for logs in (log_p, log_q))
+    divergences[columns] = kl_of_columns(p, q)
     return divergences

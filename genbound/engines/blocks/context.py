@@ -36,8 +36,8 @@ class Context:
     budgets: Budgets
     mutual: Span | None = None
     """I, if an earlier engine knows it."""
-    results: dict[Reduction[Any], Any] = field(default_factory=dict)
-    _kept: dict[Hashable, Any] = field(default_factory=dict)
+    results: dict[Reduction[Any], Any] = field(default_factory=dict, init=False)
+    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @property
     def is_exact(self) -> bool:

@@ -85,9 +85,10 @@ class Histogram(Reduction[Tally]):
 
     def _cells(self, block: Block) -> Cells:
         cells = self.statistic.compute(block, *self.statistic.arguments)
-        held = np.flatnonzero(cells.mass > self.weightless)
-        if held.size > cells.mass.size / 2:
+        is_held = cells.mass > self.weightless
+        if np.count_nonzero(is_held) > cells.mass.size / 2:
             return cells
+        held = np.flatnonzero(is_held)
         values, mass = cells.values.take(held, axis=1), cells.mass.take(held, axis=1)
         return Cells(values, mass, None if cells.gain is None else cells.gain.take(held, axis=1))
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from genbound.engines.blocks.block import Reference
-from genbound.measures.questions import Question
 from genbound.numerics import Floats, Integers
 from genbound.numerics.divergence import kl_terms
 from genbound.numerics.logspace import log_normalised, log_sum
@@ -86,8 +85,3 @@ class Marginal:
         noise = 4e-15 * (1 - log)
         noise[log.argmax()] = min(noise[log.argmax()], np.exp(np.delete(log, log.argmax())).sum())
         return noise
-
-
-@dataclass(frozen=True)
-class ExactMarginal(Question[Marginal]):
-    """Asks an engine that visits every dataset for all that its first pass found."""

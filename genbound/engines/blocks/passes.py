@@ -22,7 +22,7 @@ from genbound.measures.information import MUTUAL
 from genbound.measures.questions import HypothesisLaw, Question, SampleLaw, Value
 from genbound.numerics import Floats
 from genbound.numerics.span import Span
-from genbound.problems.finite import Posterior
+from genbound.problems.finite import Posterior, Reach
 from genbound.results.report import Method
 
 T = TypeVar("T")
@@ -36,8 +36,8 @@ def core_count() -> int:
 
 
 class Passes:
-    def __init__(self, source: Source, workers: int | None) -> None:
-        self._source, self._workers = source, workers or core_count()
+    def __init__(self, source: Source, workers: int | None, reach: Reach | None = None) -> None:
+        self._source, self._workers, self._reach = source, workers or core_count(), reach
         self._problem = source.alphabet.problem
         self._is_ordered = self._problem.algorithm.depends_on == "order"
         self._context: Context | None = None
@@ -58,9 +58,16 @@ class Passes:
         usual, positions = Offer(kind, self._source.work), alphabet.n if self._is_ordered else 1
         return per_sample_offer(measure, alphabet.table, positions, usual) if measure else usual
 
+    def context(self, earlier: Ask, progress: Progress) -> Context:
+        self._context = self._context or self._survey(earlier, progress)
+        return self._context
+
+    def start_from(self, context: Context) -> None:
+        """Takes what another engine's first pass found, in place of its own."""
+        self._context = context
+
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
-        context = self._context = self._context or self._survey(earlier, progress)
-        answers = Answers()
+        context, answers = self.context(earlier, progress), Answers()
         for waiting in together(*(plan_for(context, question, answers) for question in questions)):
             due = list(dict.fromkeys(waiting))
             for spent in [reduction for reduction in context.results if not reduction.worth_keeping]:
@@ -87,7 +94,7 @@ class Passes:
         run = partial(self._pass, source if law else source.pilot(), progress, blocks=blocks)
         surveyor = Surveyor(alphabet, source.uncertainty, run)
         is_whole = source.uncertainty.kind == "exact"
-        marginal = surveyor.of_every_dataset() if is_whole else surveyor.of_some_datasets(law)
+        marginal = surveyor.of_every_dataset() if is_whole else surveyor.of_some_datasets(law, self._reach)
         return Context(
             self._problem, marginal, surveyor.uncertainty, source.size, alphabet, source.budgets, mutual
         )

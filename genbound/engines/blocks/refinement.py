@@ -39,6 +39,23 @@ class Tail:
     ceiling: float
 
 
+def histogram_of(
+    context: Context,
+    statistic: Statistic,
+    low: Floats,
+    high: Floats,
+    delta: float,
+    *,
+    keeps_atoms: bool = False,
+) -> Histogram:
+    few, bins = context.has_few_cells, context.budgets.bins
+    # Together such cells cannot move a tail of δ by its last digit, and far from the mode most are such.
+    weightless = 1e-16 * min(delta, SHARED_DELTA) / (context.datasets * context.alphabet.hypotheses)
+    count = 16 if few else max(16, min(bins, 4 * bins // len(low)))
+    kind = Zoom if few or keeps_atoms else Histogram
+    return kind(statistic, tuple(low), tuple(high), count, context.budgets.atoms, weightless)
+
+
 def zoom_in(
     context: Context, tail: Tail, question: Callable[[Bins], Bracket], delta: float, tolerance: float
 ) -> Plan[Bracket]:
@@ -47,15 +64,8 @@ def zoom_in(
     Should the zooms run out, the bracket is still valid, and is reported as an enclosure.
     """
     low, high = (np.array(end, dtype=np.float64, ndmin=1) for end in (tail.low, tail.high))
-    cells, bins = context.datasets * len(context.problem.loss), context.budgets.bins
-    few = context.has_few_cells
-    # Together such cells cannot move a tail of δ by its last digit, and far from the mode most are such.
-    weightless = 1e-16 * min(delta, SHARED_DELTA) / cells
-    count = 16 if few else max(16, min(bins, 4 * bins // len(low)))
     for zoom in range(_MOST_ZOOMS):
-        histogram = (Zoom if few or zoom else Histogram)(
-            tail.statistic, tuple(low), tuple(high), count, context.budgets.atoms, weightless
-        )
+        histogram = histogram_of(context, tail.statistic, low, high, delta, keeps_atoms=zoom > 0)
         bracket = question(histogram.bins((yield from context.need(histogram)), tail.ceiling))
         if bracket.high - bracket.low <= tolerance:
             break

@@ -18,9 +18,10 @@ from genbound.engines.blocks.plan import Reduction
 from genbound.engines.blocks.sums import Moments
 from genbound.engines.blocks.uncertainty import Uncertainty
 from genbound.numerics import Floats, Integers
+from genbound.numerics.distinct import distinct_rows
 from genbound.numerics.logspace import log_normalised, log_of, log_row_sums
 from genbound.numerics.span import Span
-from genbound.problems.finite import Problem
+from genbound.problems.finite import Problem, Reach
 
 RunPass = Callable[[Sequence[Reduction[Any]]], list[Any]]
 
@@ -100,11 +101,11 @@ class Surveyor:
             whole, peak, trough, positive_trough, self._cap, Reference(law), self.uncertainty.blur
         )
 
-    def of_some_datasets(self, known_law: Span | None) -> Marginal:
+    def of_some_datasets(self, known_law: Span | None, reach: Reach | None) -> Marginal:
         """Extremes lie among the datasets not visited, so their outer ends come from the algorithm.
 
         Their inner ends come from datasets really evaluated: those visited, and witnesses chosen to be
-        extreme.
+        extreme. An engine that is asked for no maxima saves that search by giving a `reach` of its own.
         """
         problem, offsets = self._problem, Moments(_from_usual_middle, (self._problem,))
         results = self._survey(*([] if known_law else [offsets]))
@@ -118,9 +119,10 @@ class Surveyor:
             least, most = Survey().merge(least, low), Survey().merge(most, high)
             witnessed = np.maximum(witnessed, low.mass * (1 + 1e-9) - 1e-9)
 
-        if problem.algorithm.depends_on != "order":
-            witness(edge_counts(problem))
-        reach = problem.algorithm.reach(problem, least.peak)
+        if reach is None:
+            if problem.algorithm.depends_on != "order":
+                witness(edge_counts(problem))
+            reach = problem.algorithm.reach(problem, least.peak)
         if reach.witnesses is not None:
             witness(reach.witnesses)
 
@@ -162,7 +164,7 @@ def _from_usual_middle(block: Block, problem: Problem) -> Floats:
 def _survey_counts(problem: Problem, surveys: Sequence[Survey], counts: Integers) -> list[Surveyed]:
     """Of the distinct datasets among `counts`, a block at a time."""
     alphabet = Alphabet(problem, merge=False)
-    distinct = np.unique(counts[alphabet.outcomes], axis=1)
+    distinct = counts[alphabet.outcomes][:, distinct_rows(counts.T)[0]]
     found: dict[Survey, list[Surveyed]] = {survey: [] for survey in surveys}
     cells = distinct.shape[1] * max(problem.loss.shape)
     for part in np.array_split(distinct, min(1 + cells // 200_000, distinct.shape[1]), axis=1):

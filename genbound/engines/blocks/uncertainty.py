@@ -106,11 +106,18 @@ class Sampled(_Partial):
     kind = "confidence"
 
     def _mean(self, moments: Floats, floor: Floats, ceiling: Floats, among: int) -> Span:
-        """The empirical Bernstein inequality. The variance is padded by what its subtraction may lose."""
+        """The narrower of two forms of Bernstein's inequality, which share the risk.
+
+        Maurer and Pontil's takes the sample variance, padded here by what its subtraction may lose. The other
+        bounds the variance by E f² through Chernoff's inequality, and wins where f is mostly 0.
+        """
         total, square = moments
-        exponent = math.log(4 * among / RISK) / (self.samples - 1)
+        exponent, size = math.log(7 * among / RISK) / (self.samples - 1), np.maximum(-floor, ceiling)
         variance = np.maximum(square - total**2, 0) + 1e-13 * square
-        margin = np.sqrt(2 * variance * exponent) + 7 / 3 * exponent * (ceiling - floor)
+        by_variance = np.sqrt(2 * variance * exponent) + 7 / 3 * exponent * (ceiling - floor)
+        largest_square = kl_inverse(square / np.maximum(size**2, 1e-300), exponent)
+        by_square = size * np.sqrt(2 * largest_square * exponent) + exponent * (ceiling - floor) / 3
+        margin = np.minimum(by_variance, by_square)
         return Span.of(total).widened(margin).within(floor, ceiling)
 
     def _log_mean(self, log_sum: Floats, log_ceiling: Floats, among: int) -> Span:

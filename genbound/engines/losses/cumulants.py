@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from genbound.engines.losses.atoms import Atoms
 from genbound.numerics import Floats, Integers
+from genbound.numerics.atoms import Atoms
 from genbound.numerics.legendre import Shape, Tilt, least_ratio
 from genbound.numerics.span import Span
 

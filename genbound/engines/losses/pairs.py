@@ -8,8 +8,8 @@ Jensen–Shannon divergence between its law and its swapped law. Equal losses te
 
 import numpy as np
 
-from genbound.engines.losses.atoms import Atoms
 from genbound.numerics import TIE, Floats, Integers
+from genbound.numerics.atoms import Atoms
 from genbound.numerics.divergence import js_terms
 from genbound.numerics.lazy import lazy
 from genbound.numerics.span import Span

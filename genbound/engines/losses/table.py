@@ -1,9 +1,9 @@
 """A loss table with what is built from it, each part when it is first needed."""
 
-from genbound.engines.losses.atoms import Atoms
 from genbound.engines.losses.cumulants import Cumulants
 from genbound.engines.losses.pairs import Pairs, row_ties
 from genbound.numerics import Floats, Integers
+from genbound.numerics.atoms import Atoms
 from genbound.numerics.lazy import lazy
 from genbound.problems.losses import LossReading
 

@@ -77,17 +77,22 @@ def _no_value(names: list[str], reason: str) -> str:
 
 
 def how(method: Method) -> str:
+    """The leading engine's work, and the samples or the types behind the figures that it could not give."""
     count = f"{method.size:,} {method.unit if method.size != 1 else method.unit.removesuffix('s')}"
     if method.engine == "sampling":
         return f"estimated from {count}, seed {method.seed}"
+    left_out = f"leaving out mass ≤ {number(method.left_out or 0, 2, 'up')}"
+    if method.engine == "typical" and method.left_out:
+        return f"enclosed from {count}, {left_out}"
     rest = f"; the rest from {method.samples:,} samples, seed {method.seed}" if method.samples else ""
-    if method.engine == "recursion":
-        return f"exact by recursion over {count}{rest}"
-    if method.engine in _WITHOUT_DATASETS:
-        return f"exact {_WITHOUT_DATASETS[method.engine]}{rest}"
-    if method.left_out:
-        return f"enclosed from {count}, leaving out mass ≤ {number(method.left_out, 2, 'up')}"
-    return f"exact over {count}"
+    rest = f"; the rest enclosed, {left_out}" if method.left_out else rest
+    leads = {
+        "recursion": f"exact by recursion over {count}",
+        "strided": f"exact means from {count} in strides",
+        "chernoff": "enclosed by Chernoff's inequality",
+        **{engine: f"exact {way}" for engine, way in _WITHOUT_DATASETS.items()},
+    }
+    return leads.get(method.engine, f"exact over {count}") + rest
 
 
 def facts(report: Report) -> list[str]:

@@ -114,6 +114,8 @@ class Resolution:
         if isinstance(sigma, float) or self.tableless:
             attempt(lambda: (problem or assemble()).constants)
         self.faults.raise_any()
+        if isinstance(problem, Problem):
+            self.warnings += problem.algorithm.cautions(problem)
         return Resolved(
             needed(problem),
             needed(settings),

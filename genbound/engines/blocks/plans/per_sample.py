@@ -47,6 +47,10 @@ def per_sample(context: Context, measure: Measure) -> Plan[Figure]:
 
     if context.is_exact:
         return context.figure((yield from mean()))
+    if context.uncertainty.kind == "confidence" and context.alphabet.units.size > max(context.datasets, 1e5):
+        # With more entries than samples, the channel's intervals would say nothing, and at great cost.
+        allowed = _most_allowed(context, measure, (yield from mutual_span(context)))
+        return context.figure(Span.around(0, allowed, allowed))
     found, information = yield from together(mean(), mutual_span(context))
     return context.figure(found.within(0, _most_allowed(context, measure, information)))
 

@@ -75,11 +75,16 @@ def single_draw_quantile(context: Context, delta: float) -> Plan[Figure]:
     return _gap_quantile(context, delta, Statistic(gap_cells), 0)
 
 
+def gap_window(context: Context) -> float:
+    """The top of the first histogram of the gaps' sizes."""
+    return (context.largest_gap if context.has_few_cells else context.usual_gap) * (1 + TIE)
+
+
 def _gap_quantile(context: Context, delta: float, sizes: Statistic, blur: float) -> Plan[Figure]:
     """The least ε with P[size > ε] ≤ δ. It falls as δ grows, so δ ± the tails' slack give its two ends."""
     largest, rounding = context.largest_gap, context.gap_rounding(delta)
-    window = largest if context.has_few_cells else context.usual_gap
-    tail = Tail(sizes, 0, window * (1 + TIE), largest * (1 + TIE))
+    window = gap_window(context)
+    tail = Tail(sizes, 0, window, largest * (1 + TIE))
     slack = context.uncertainty.tail_slack(delta)
     # There is no point in finding it far more finely than the slack allows.
     finest = max(min(rounding, 1e-15 * window), window * slack / delta / 300)

@@ -17,10 +17,17 @@ class Varying(NamedTuple):
     on_block: Callable[[Block, Problem, Reference], Floats]
     ceiling: Callable[[Context], float]
     """At least its value on every dataset, visited or not."""
+    usual_ceiling: Callable[[Context], float] | None = None
+    """A lower ceiling that holds on all but rare datasets."""
 
 
 def _largest_density(context: Context) -> float:
     return float(largest_density_span(context.marginal).high)
+
+
+def _usual_density(context: Context) -> float:
+    """D is a mean of ι, to which hypotheses of negligible weight add a negligible amount."""
+    return min(context.usual_densities(context.marginal.ends[1].log)[1], _largest_density(context))
 
 
 def _prior_divergences(block: Block, problem: Problem, _: Reference) -> Floats:
@@ -58,8 +65,12 @@ def _shares_of_range(block: Block, problem: Problem, _: Reference) -> Floats:
 
 
 VARYING = {
-    information.DIVERGENCE: Varying(lambda block, _, law: block.divergences(law), _largest_density),
-    information.DENSITY: Varying(lambda block, _, law: block.densities(law), _largest_density),
+    information.DIVERGENCE: Varying(
+        lambda block, _, law: block.divergences(law), _largest_density, _usual_density
+    ),
+    information.DENSITY: Varying(
+        lambda block, _, law: block.densities(law), _largest_density, _usual_density
+    ),
     information.PRIOR_DIVERGENCE: Varying(_prior_divergences, _largest_prior_divergence),
     risks.POSTERIOR_LOSS: Varying(
         _posterior_losses, lambda context: float(context.problem.possible_loss.max())

@@ -18,7 +18,7 @@ _KEPT_BYTES = 80_000_000
 
 def sample_work(alphabet: Alphabet) -> float:
     ordered = alphabet.problem.algorithm.depends_on == "order"
-    return alphabet.dataset_work() + (alphabet.n if ordered else alphabet.size)
+    return alphabet.dataset_work() + (alphabet.n if ordered else 3 * min(alphabet.n, alphabet.size))
 
 
 class Sampling(Source):

@@ -30,14 +30,15 @@ class _Level(NamedTuple):
 
     least: Integers
     first_child: Integers
+    stride: int
 
     def family(self, children: range) -> tuple[range, Integers, Integers]:
         """The parents of consecutive children, how many of them each has, and the children's counts."""
         first, last = np.searchsorted(self.first_child, [children[0], children[-1]], side="right") - 1
         firsts = self.first_child[first : last + 1]
         sizes = np.diff(np.maximum(firsts, children.start), append=children.stop)
-        offsets = np.repeat(self.least[first : last + 1] - firsts, sizes)
-        return range(first, last + 1), sizes, offsets + np.arange(children.start, children.stop)
+        offsets = np.repeat(self.least[first : last + 1] - self.stride * firsts, sizes)
+        return range(first, last + 1), sizes, offsets + self.stride * np.arange(children.start, children.stop)
 
 
 class Typical(Source):
@@ -47,7 +48,8 @@ class Typical(Source):
         self, alphabet: Alphabet, budgets: Budgets, levels: list[_Level], size: int, left_out: float
     ) -> None:
         super().__init__(alphabet, budgets, size, size * alphabet.dataset_work())
-        self._levels, self._left_out = levels, left_out
+        self._levels = levels
+        self.left_out: float | None = left_out
         self.own_bytes = 80 * sum(len(level.least) for level in levels)
         if size != alphabet.type_count:
             # A relative error of 1e-16 in a probability moves a typical weight √n times as much.
@@ -56,9 +58,25 @@ class Typical(Source):
     @classmethod
     def of(cls, alphabet: Alphabet, budgets: Budgets, aim: float, most_work: float) -> "Typical | None":
         """Aims to leave out about `aim`. None if that takes more than `most_work`."""
+        every_count = np.ones(alphabet.size - 1, dtype=np.int64)
+        return cls.within(
+            alphabet, budgets, _radius(alphabet.size - 1, aim), most_work, every_count, every_count
+        )
+
+    @classmethod
+    def within(
+        cls,
+        alphabet: Alphabet,
+        budgets: Budgets,
+        radius: float,
+        most_work: float,
+        strides: Integers,
+        offsets: Integers,
+    ) -> "Typical | None":
+        """The types within `radius` whose counts are their `offsets` plus multiples of their `strides`."""
         most_types = most_work / alphabet.dataset_work()
-        radius = _radius(alphabet.size - 1, aim)
-        if min(alphabet.type_count or math.inf, _ellipsoid_volume(alphabet, radius)) > 20 * most_types:
+        volume = min(alphabet.type_count or math.inf, _ellipsoid_volume(alphabet, radius))
+        if volume / math.prod(strides.tolist()) > (20 if alphabet.size > 8 else 3) * most_types:
             return None
         means = alphabet.n * np.sort(alphabet.probabilities)
         means_after = np.cumsum(means[::-1])[::-1][1:]
@@ -66,7 +84,9 @@ class Typical(Source):
         log_weight = np.array([-alphabet.log_normaliser])
         levels: list[_Level] = []
         size, branches, left_out = 1, 0, 0.0
-        for mean, mean_after in zip(means[:-1], means_after, strict=True):
+        for mean, mean_after, stride, offset in zip(
+            means[:-1], means_after, strides.tolist(), offsets, strict=True
+        ):
             if levels:
                 if (branches := branches + size) > MAX_BRANCHES:
                     return None
@@ -79,9 +99,10 @@ class Typical(Source):
                 part = slice(start, start + _CHUNK)
                 choice = _Choice(left[part], mean, mean_after)
                 least[part], most = choice.interval(radius - spent[part])
-                widths[part] = most - least[part] + 1
                 left_out += choice.mass_outside(least[part], most, log_weight[part])
-            levels.append(_Level(least, np.cumsum(widths) - widths))
+                least[part] += (offset - least[part]) % stride
+                widths[part] = (most - least[part]) // stride + 1
+            levels.append(_Level(least, np.cumsum(widths) - widths, stride))
             if (size := int(widths.sum())) > most_types:
                 return None
         return cls(alphabet, budgets, levels, size, min(1.0, left_out * (1 + 1e-6)))
@@ -97,11 +118,12 @@ class Typical(Source):
             chosen = np.vstack([np.repeat(chosen, sizes, axis=1), own])
         counts = np.empty((self.alphabet.size, stop - start), dtype=np.int64)
         counts[order[:-1]], counts[order[-1]] = chosen, self.alphabet.n - chosen.sum(axis=0)
-        return Counted(self.alphabet, counts), self.alphabet.log_masses(counts)
+        log_strides = sum(math.log(level.stride) for level in self._levels)
+        return Counted(self.alphabet, counts), self.alphabet.log_masses(counts) + log_strides
 
     @property
     def method(self) -> Method:
-        return replace(super().method, left_out=self._left_out)
+        return replace(super().method, left_out=self.left_out)
 
 
 class _Choice(NamedTuple):

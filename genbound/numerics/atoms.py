@@ -26,6 +26,14 @@ class Atoms:
         """Each row's first atom, which is its least loss."""
         self.lasts: Integers = np.append(self.starts[1:], len(self.rows)) - 1
 
+    def padded(self) -> tuple[Floats, Floats]:
+        """Values and masses with a row per hypothesis. Short rows repeat their least value, with mass 0."""
+        columns = np.arange(len(self.rows)) - self.starts[self.rows]
+        values = np.repeat(self.values[self.starts, None], columns.max() + 1, axis=1)
+        masses = np.zeros_like(values)
+        values[self.rows, columns], masses[self.rows, columns] = self.values, self.masses
+        return values, masses
+
     def row_sums(self, terms: Floats) -> Floats:
         """Over each row's atoms, which lie along the last axis."""
         sums: Floats = np.add.reduceat(terms, self.starts, axis=-1)

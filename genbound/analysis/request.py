@@ -1,0 +1,64 @@
+"""What a report should hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from genbound.bounds import BUILT_IN, Bound
+from genbound.identities.expressions import References
+from genbound.measures import EXACT, INFORMATION, TRUTHS
+from genbound.measures.questions import Dataset
+
+
+@dataclass(frozen=True)
+class Request:
+    """The bounds wanted, and other figures besides their truths and the measures that they need."""
+
+    bounds: Sequence[Bound] = ()
+    exact: Sequence[str] = ()
+    information: Sequence[str] = ()
+    references: References | None = None
+    """Asks for the identities."""
+    dataset: Dataset | None = None
+    density_law: bool = False
+    by_name: bool = False
+    """Whether the user named the bounds, which lets a dear measure take more work."""
+    marginal: bool = False
+
+    judged: bool = True
+    """Whether each bound is held against its truth, with its failure probability."""
+
+    def narrowed_to(self, path: str) -> "Request":
+        """As little as gives the same entry at this path of the JSON; all of it if the path is unknown."""
+        section, _, rest = path.removeprefix("intervals.").removeprefix("notes.").partition(".")
+        name, exact, information = rest.partition(".")[0], *self.listed
+        # A plugin that was asked for by name is still run, since its failure sets the exit status.
+        plugins = [bound for bound in self.bounds if self.by_name and BUILT_IN.get(bound.name) is not bound]
+        bare = Request(plugins, by_name=self.by_name, judged=False)
+        named = [bound for bound in self.bounds if rest.startswith(f"{bound.name}.")]
+        match section:
+            case "name" | "n" | "delta" | "sigma" | "m" | "alpha":
+                return bare
+            case "exact" if name in exact:
+                return replace(bare, exact=[name])
+            case "information" if name in information:
+                return replace(bare, information=[name])
+            case "identities":
+                return replace(bare, references=self.references)
+            case "bounds" if named:
+                judged = not any(rest.startswith(f"{bound.name}.value") for bound in named)
+                return replace(bare, bounds=list(dict.fromkeys(named + plugins)), judged=judged)
+        return self
+
+    @property
+    def listed(self) -> tuple[list[str], list[str]]:
+        """The names in the report's `exact` and `information`."""
+        wanted = {*self.exact, *self.information, *(name for bound in self.bounds for name in bound.needs)}
+        if self.judged:
+            wanted |= {TRUTHS[bound.scenario].name for bound in self.bounds}
+        return [name for name in EXACT if name in wanted], [name for name in INFORMATION if name in wanted]
+
+    @classmethod
+    def whole(
+        cls, bounds: Sequence[Bound] = (), references: References | None = None, *, by_name: bool = False
+    ) -> "Request":
+        return cls(bounds, EXACT, INFORMATION, references, by_name=by_name)
