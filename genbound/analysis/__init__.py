@@ -122,7 +122,11 @@ class _Draft:
             seen = answers[dataset]
         except Refused as reason:
             raise InputError(f"one dataset cannot be shown: {reason}", key="--dataset") from None
-        dependent = {each.bound.name: each for each in self.evaluations if each.bound.data_dependent}
+        dependent = {
+            each.bound.name: each
+            for each in self.evaluations
+            if each.bound.data_dependent and not each.assumption_fails
+        }
         return Observation(
             seen.counts,
             seen.hypotheses,

@@ -59,6 +59,10 @@ class Evaluation:
             needed.append(self._threshold)
         return needed
 
+    @property
+    def assumption_fails(self) -> bool:
+        return isinstance(self._trouble, Unmet)
+
     def follow_up(self, answers: Answers) -> Exceeding | PointwiseBound | None:
         """The question of how often the bound fails, if it has a value and can fail."""
         unmet = unmet_assumption(self.bound, self._fixed | self._orders)
@@ -206,7 +210,7 @@ class Evaluation:
             broken=bool(self._trouble and self._trouble.broken),
             built_in=BUILT_IN.get(bound.name) is bound,
             label=bound.label,
-            assumption_fails=isinstance(self._trouble, Unmet),
+            assumption_fails=self.assumption_fails,
         )
 
     def _parameters(self, answers: Answers) -> dict[str, float]:

@@ -48,8 +48,10 @@ def unmet_assumption(bound: Bound, constants: Mapping[str, object]) -> Unmet | N
     """Found by trying the formula on stand-ins for its measures, so it needs no engine."""
     if math.inf in constants.values():
         varying = {measure.name: np.full(1, 0.5) for measure in bound.varying}
+        # With a stand-in for n too, a formula that needs n ≥ 2 goes on to read its σ.
+        values = {**dict.fromkeys(bound.needs, 0.5), **varying, **constants, "n": 2}
         try:
-            call(bound, {**dict.fromkeys(bound.needs, 0.5), **varying, **constants}, (1,) if varying else ())
+            call(bound, values, (1,) if varying else ())
         except NoValue as trouble:
             return trouble if isinstance(trouble, Unmet) else None
     return None

@@ -5,12 +5,10 @@ import math
 
 import numpy as np
 
+from genbound.engines.blocks.uncertainty import RISK
 from genbound.numerics import Floats
 from genbound.numerics.divergence import kl_inverse
 from genbound.results.report import Figure
-
-RISK = 0.01 / 20
-"""The chance that one interval misses. No figure rests on more than twenty, so each has 99% confidence."""
 
 
 def mean_interval(lows: Floats, highs: Floats, floor: float, ceiling: float) -> tuple[float, float]:
@@ -67,12 +65,3 @@ def upper_quantile(values: Floats, slack: Floats | float, delta: float, ceiling:
         )
     low = max(largest(values - slack, most), 0) if most < samples else 0
     return Figure.between(min(low, high), high, "confidence", largest(values, int(delta * samples)))
-
-
-def tail_slack(level: float, samples: int) -> float:
-    """How far the share of runs above any threshold may be from its probability, for tails up to `level`.
-
-    Bernstein's inequality is applied at 256 evenly spaced true tails, which bracket all between them.
-    """
-    exponent = math.log(4 * 257 / RISK) / samples
-    return level / 256 + math.sqrt(2 * level * exponent) + 2 / 3 * exponent

@@ -20,8 +20,8 @@ from genbound.problems.gaussian_mean import GaussianMean
 from genbound.problems.selection import ModelSelection, Selection, TabledSelection
 from genbound.settings import Settings
 
-# Drawing one model's empirical risk costs about this many cells of work.
-_DRAW_WORK = 2.5
+# In cells of work: drawing one model's empirical risk, and all the bounds on one run.
+_DRAW_WORK, _RUN_WORK = 2.5, 175
 
 
 def _check_engine(name: str, *allowed: str) -> None:
@@ -49,7 +49,7 @@ def selection_engines(problem: Selection, settings: Settings, budgets: Budgets) 
             is_grouped = are_alike and 4 * len(models.counts) < models.size
             minimum = counted.minimum if is_grouped else None
     draws = Draws(models, minimum)
-    each = _DRAW_WORK * (draws.width * (3 if minimum else 1) + 30)
+    each = _DRAW_WORK * draws.width * (3 if minimum else 1) + _RUN_WORK
     engines.append(RiskSampling(models, draws, sample_count(settings, budgets, each), each, settings.seed))
     return [*engines, Consequences(models), Observer(problem, models)]
 

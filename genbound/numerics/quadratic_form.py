@@ -46,8 +46,10 @@ class Term(NamedTuple):
 def _log_remainder(z: Complexes) -> Complexes:
     """−log(1 − z) − z, to full relative precision near 0."""
     near = np.abs(z) < _SERIES_REACH
-    small = np.where(near, z, 0)
-    return np.where(near, np.polyval(_SERIES, small) * small**2, -np.log(1 - z) - z)
+    remainder = -np.log(1 - z) - z
+    if near.any():
+        remainder[near] = np.polyval(_SERIES, z[near]) * z[near] ** 2
+    return np.asarray(remainder)
 
 
 class QuadraticForm:

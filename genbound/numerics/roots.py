@@ -13,17 +13,39 @@ _FLOOR = -1e4
 
 def crossing(log_falling: Callable[[float], float], log_level: float, start: float, step: float) -> float:
     """The x ≥ `start` at which a continuous function falls to the level; `step` is a guess at how far."""
-    from scipy.optimize import brentq
 
     def excess(x: float) -> float:
         return max(log_falling(x), _FLOOR) - log_level
 
-    if excess(start) <= 0:
+    if (at_low := excess(start)) <= 0:
         return start
     low, high = start, start + step
-    while excess(high) > 0:
-        low, high = high, start + 2 * (high - start)
-    return float(brentq(excess, low, high, xtol=1e-18 * step, rtol=1e-15, maxiter=500))
+    while (at_high := excess(high)) > 0:
+        low, at_low, high = high, at_high, start + 2 * (high - start)
+    return _root(excess, (low, at_low), (high, at_high), 1e-18 * step)
+
+
+def _root(
+    function: Callable[[float], float], new: tuple[float, float], far: tuple[float, float], resolution: float
+) -> float:
+    """Chandrupatla's method: inverse quadratic interpolation where three points allow it, else bisection.
+
+    `new` and `far` are points, with their values, on the two sides of the root. SciPy has such a method, but
+    importing it takes longer than all else in a problem that needs it.
+    """
+    (a, fa), (b, fb), share = new, far, 0.5
+    while True:
+        x = a + share * (b - a)
+        fx = function(x)
+        c, fc, b, fb = (a, fa, b, fb) if (fx > 0) == (fa > 0) else (b, fb, a, fa)
+        a, fa = x, fx
+        least = (1e-15 * abs(a) + resolution) / abs(b - a)
+        if not fa or least > 0.5:
+            return a if abs(fa) < abs(fb) else b
+        place, height, share = (a - b) / (c - b), (fa - fb) / (fc - fb), 0.5
+        if height**2 < place and (1 - height) ** 2 < 1 - place:
+            share = fa / (fb - fa) * fc / (fb - fc) + (c - a) / (b - a) * fa / (fc - fa) * fb / (fc - fb)
+        share = min(max(share, least), 1 - least)
 
 
 def tail_quantile(

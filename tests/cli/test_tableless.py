@@ -96,7 +96,7 @@ def test_a_running_average_is_the_sample_mean_however_it_is_written(cli, update)
 
 
 def test_a_loss_that_is_not_sub_gaussian_is_said_once(cli):
-    for command in (("compare",), ("compare", "--all"), ("sweep", "--over", "n=5,10")):
+    for command in (("compare",), ("compare", "--all", "--n", 1)):
         out = cli(*command, spec(MEAN)).out
         assert out.count("sub-Gaussian") == 1 and "n/a" not in out and "individual-cgf" in out
     tree = cli("compare", spec(MEAN), "--format", "json").json
@@ -106,10 +106,18 @@ def test_a_loss_that_is_not_sub_gaussian_is_said_once(cli):
     assert tree["bounds"]["total-variation"]["reason"] == "the loss is not bounded"
 
 
+def test_the_loss_is_set_by_its_bare_name(cli):
+    assert (
+        cli("compare", spec(MEAN, "mean"), "--set", "loss=absolute", "--only", "mi", "--get", "sigma").out
+        == "1.0\n"
+    )
+
+
 def test_a_stored_sweep_resumes_to_the_same_table(cli):
     command = "sweep", spec(MEAN, "{kind: mean, noise: 0.3}"), "--over", "std=1,2", "--output", "points.jsonl"
     first = cli(*command, "--workers", 1)
-    assert cli(*command, "--resume").out == first.out != ""
+    assert cli(*command, "--resume", "--workers", 1).out == first.out
+    assert first.out.count("sub-Gaussian") == 1 and "n/a" not in first.out
 
 
 def test_the_gate_passes_only_on_a_bound_that_applies(cli):

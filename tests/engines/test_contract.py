@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from genbound import analyze
+from genbound import ModelSelection, analyze
 from genbound.engines.blocks.alphabet import Alphabet
 from genbound.engines.blocks.passes import Passes
 from genbound.engines.blocks.sources.totals import Totals
@@ -15,6 +15,8 @@ from genbound.engines.budgets import Budgets
 from genbound.engines.choice import chain_for
 from genbound.engines.dense.engine import Dense
 from genbound.engines.dense.population import Candidate
+from genbound.engines.tableless import selection_engines
+from genbound.problems.selection import error_patterns
 from genbound.settings import Settings
 from tests.support.brute_force import brute_force
 from tests.support.problems import (
@@ -80,6 +82,25 @@ def dense(case, _):
     return [Dense(Candidate(case["n"], case["delta"], *tables, kind, setting).alone())]
 
 
+def selection_case(seed):
+    """The table of two or three independent models, beside their rates."""
+    generator = np.random.default_rng(seed)
+    rates = generator.choice([0.2, 0.45], 2 + seed % 2)
+    _, chances, loss = error_patterns(np.column_stack([1 - rates, rates]))
+    algorithm = {"kind": "erm", "ties": ("uniform", "first")[seed % 3 == 0], "noise": 0}
+    table = {"data": chances.prod(axis=0).tolist(), "loss": loss.tolist()}
+    return {"n": 2, "delta": 0.3, "algorithm": algorithm, "rates": rates, **table}
+
+
+def without_table(engine):
+    def build(case, _):
+        algorithm, settings = problem_of(case).algorithm, Settings(case["delta"], engine=engine, samples=1000)
+        problem = ModelSelection(n=case["n"], error_rates=case["rates"], algorithm=algorithm)
+        return selection_engines(problem, settings, Budgets())
+
+    return build
+
+
 ENGINES = {
     "sequences": Entry(by_name("sequences"), of_kinds(KINDS), "exact"),
     "types": Entry(by_name("types"), of_kinds(UNORDERED), "exact"),
@@ -89,6 +110,8 @@ ENGINES = {
     "sampling": Entry(
         by_name("sampling", Budgets(block_cells=2000), samples=2000), of_kinds(KINDS), "confidence"
     ),
+    "order-statistics": Entry(without_table("auto"), selection_case, "exact"),
+    "sampled risks": Entry(without_table("sampling"), selection_case, "confidence"),
     "dense": Entry(dense, plain_case, "exact"),
 }
 every_engine = pytest.mark.parametrize("name", ENGINES)

@@ -6,6 +6,7 @@ analytic within π/2 of the real axis, where the trapezoidal rule converges geom
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.polynomial import Chebyshev
@@ -93,6 +94,14 @@ def risks(law: LinearLaw) -> tuple[Estimate, Estimate, Estimate]:
     return error, (population, 0.0), (population - error[0], 0.0)
 
 
+@lru_cache(maxsize=4)
+def _length_ratios(dimension: int) -> Floats:
+    """At the ends and the middles of the table's cells."""
+    shares = np.linspace(0, 1, 2 * _TABLE_CELLS + 1)[1:]
+    lengths = mean_length(dimension, 1, np.sqrt(dimension * (1 / shares - 1)))
+    return np.append(1, lengths * np.sqrt(shares / dimension))
+
+
 class MeanLengths:
     """`mean_length` as a function of the squared distance, from a table: a simulation needs millions.
 
@@ -101,11 +110,7 @@ class MeanLengths:
 
     def __init__(self, dimension: int, variance: float) -> None:
         self._trace = dimension * variance
-        shares = np.linspace(0, 1, 2 * _TABLE_CELLS + 1)
-        ratios = np.ones_like(shares)
-        if self._trace:
-            ratios[1:] = mean_length(dimension, 1, np.sqrt(dimension * (1 / shares[1:] - 1)))
-            ratios[1:] *= np.sqrt(shares[1:] / dimension)
+        ratios = _length_ratios(dimension) if variance else np.ones(2 * _TABLE_CELLS + 1)
         self._starts, self._rises = ratios[::2], np.append(np.diff(ratios[::2]), 0)
         self.error = 2 * float(np.abs(self._starts[:-1] + self._rises[:-1] / 2 - ratios[1::2]).max()) + 1e-14
         """At most the relative error: twice the worst that is seen midway between the table's points."""

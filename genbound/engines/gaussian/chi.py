@@ -77,7 +77,8 @@ class NormalProduct:
 
     def density(self, x: Floats) -> Floats:
         heights = self._weights / self._lengths / math.sqrt(2 * math.pi)
-        parts = np.array_split(x, 1 + x.size // 256)
-        return np.concatenate(
-            [np.exp(-((part[:, None] / self._lengths) ** 2) / 2) @ heights for part in parts]
-        )
+        # The density is even. Exponents are kept from underflow, which is slow.
+        sizes, position = np.unique(np.abs(x), return_inverse=True)
+        rates, parts = -0.5 / self._lengths**2, np.array_split(sizes**2, 1 + sizes.size // 32)
+        found = [np.exp(np.maximum(np.outer(part, rates), -500)) @ heights for part in parts]
+        return np.asarray(np.concatenate(found)[position])

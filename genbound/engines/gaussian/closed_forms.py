@@ -42,10 +42,9 @@ class ClosedForms(Solver):
         self._problem, self.law = problem, LinearLaw.of(problem)
         self.information = Information(self.law)
         self._is_squared, self.unit = problem.loss == "squared", problem.constants.loss_scale
-        self._gaps = {
-            "pac-bayes": squared.Gap(self.law, single_draw=False),
-            "single-draw": squared.Gap(self.law, single_draw=True),
-        }
+        mean_gap = squared.Gap(self.law, single_draw=False)
+        gap = squared.Gap(self.law, single_draw=True) if self.law.noise else mean_gap
+        self._gaps = {"pac-bayes": mean_gap, "single-draw": gap}
 
     @property
     def method(self) -> Method:

@@ -19,7 +19,7 @@ from genbound.numerics.quadrature import Vectorised, integrate
 from genbound.numerics.roots import crossing
 from genbound.results.report import DensityLaw, Figure
 
-_PICTURE_POINTS = 257
+_PICTURE_POINTS = 129
 
 
 def channel_information(dimension: int, log_snr: ArrayLike) -> Floats:

@@ -1,7 +1,7 @@
 """The squared loss ‖w − z‖², in units of the data's variance."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -61,6 +61,7 @@ class Gap:
     def __init__(self, law: LinearLaw, *, single_draw: bool) -> None:
         self._law, self._noise = law, law.noise if single_draw else 0.0
         self._mean = risks(law)[0][0]
+        self.quantile = cache(self._quantile)
 
     @cached_property
     def _centred(self) -> QuadraticForm:
@@ -88,7 +89,7 @@ class Gap:
             return 0.0
         return min(math.exp(self._log_beyond(size)), 1.0)
 
-    def quantile(self, delta: float) -> Estimate:
+    def _quantile(self, delta: float) -> Estimate:
         if not self._centred.deviation:
             return abs(self._mean), 0.0
         return tail_quantile(self._log_beyond, delta, abs(self._mean) + self._centred.deviation, ACCURACY)

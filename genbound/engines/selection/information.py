@@ -22,8 +22,8 @@ _ROUNDING = 1e-13
 
 
 def narrow(low: float, high: float) -> Figure:
-    """Exact only if the ends agree in proportion: a bound may divide the figure by δ."""
-    return Figure.exact(high) if high - low <= 2e-10 * high else Figure.between(low, high, "enclosure")
+    """A figure ≥ 0 that is exact if its ends are close. A bound may still magnify their distance."""
+    return Figure.between(low, high, "enclosure", low).sharpened()
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Choice:
             low = high = reach
         else:
             low, high = (self.densities.norm(m, centre, x, reach) for x in (0, self.left_out))
-        return narrow(max(low - rounding, 0), high + rounding)
+        return Figure.between(max(low - rounding, 0), high + rounding, "enclosure", low).sharpened()
 
     def central_moment(self, m: float) -> Figure:
         doubt = _ROUNDING * self._mean + self.left_out * self.largest

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from genbound.engines import intervals
+from genbound.engines.blocks.uncertainty import Sampled
 from genbound.engines.engine import NOT_COMPUTED
 from genbound.engines.selection.atoms import Atoms
 from genbound.engines.selection.draws import Draws, Runs
@@ -50,6 +51,7 @@ class RiskSampling(Solver):
     def __init__(self, models: Models, draws: Draws, samples: int, each: float, seed: int) -> None:
         self._models, self._draws, self._samples, self._seed = models, draws, samples, seed
         self._work, self._tie = samples * each, TIE * (models.std is None)
+        self._tail_slack = Sampled(samples).tail_slack
         self._depths = np.geomspace(math.log(samples) + 3, 1e8, 200)
         self._gap_envelope = self._largest_gap(self._depths)
         # A Gibbs posterior is π tilted by gap/λ, so the logarithm of their ratio spans at most this.
@@ -320,7 +322,7 @@ class RiskSampling(Solver):
 
     def _divergence_shortfall(self, delta: float) -> Figure:
         """It is the mean of D's upper quantiles from 0 to δ, whose levels are known to within a slack."""
-        slack = min(intervals.tail_slack(delta, self._samples), delta)
+        slack = min(self._tail_slack(delta), delta)
         lows, highs = map(self._atoms, self._divergences)
 
         def top(share: float) -> float:
@@ -332,7 +334,7 @@ class RiskSampling(Solver):
         return _estimate(max(low, self._mutual.low), high)
 
     def _converse(self, delta: float, side: int) -> tuple[float, float]:
-        level = delta - side * intervals.tail_slack(delta, self._samples)
+        level = delta - side * self._tail_slack(delta)
         return self._atoms(self._densities[side > 0]).strong_converse(level)
 
     def _converse_exponent(self, delta: float) -> Figure:
@@ -385,7 +387,7 @@ class RiskSampling(Solver):
         thresholds = np.linspace(max(float(lows.values[0]), -5) - 0.1, last + 1, PICTURE_POINTS)
         least, most = lows.tails(thresholds), highs.tails(thresholds)
         # The slack at δ is the smaller, but it holds only for tails up to δ.
-        near, far = (intervals.tail_slack(level, self._samples) for level in (delta, 1))
+        near, far = (self._tail_slack(level) for level in (delta, 1))
         low = np.maximum(np.minimum(least - near, delta), least - far).clip(0, 1)
         high = np.where(most + near <= delta, most + near, most + far).clip(0, 1)
         thresholds_, tail, low_, high_ = (

@@ -64,6 +64,8 @@ def _section(tree: Keyed, name: str) -> Keyed:
 def _in_full(key: str, tree: Keyed) -> str:
     """A bare name stands for a key of the spec, else a parameter, else a key of the algorithm or problem."""
     sections, parameters = keys_of(model.SpecForm), _section(tree, "parameters")
+    if key == "loss" and _section(tree, "problem").get("kind") == "gaussian-mean":
+        return "problem.loss"
     if "." in key or (key in sections and not (key in _LATER_KEYS and key in parameters)):
         return key
     if key in parameters:

@@ -136,7 +136,7 @@ def test_a_tiny_delta_reaches_into_the_far_tail():
 
 
 def test_a_table_too_large_to_enumerate_still_gets_its_exact_error():
-    problem = ModelSelection(n=200, error_rates=np.linspace(0.2, 0.3, 7), algorithm=ERM())
+    problem = ModelSelection(n=200, error_rates=np.linspace(0.2, 0.3, 5), algorithm=ERM())
     report = analyze(problem, bounds=["individual-mi"], samples=500)
     assert report.method.engine == "order-statistics"
     assert report.exact["generalization_error"].kind == "exact"

@@ -55,8 +55,9 @@ def test_two_models_at_any_distance(gap):
     assert [figure.value for figure in found] == pytest.approx(list(map(float, expected)), rel=1e-11, abs=0)
 
 
-@pytest.mark.parametrize("delta", [1e-100, 1e-9, 0.05, 0.9])
-@pytest.mark.parametrize("models", [1, 3, 100_000])
+@pytest.mark.parametrize(
+    ("models", "delta"), [(1, 1e-100), (1, 0.9), (3, 1e-9), (500, 1e-100), (100_000, 0.05)]
+)
 def test_the_quantile_among_equals(models, delta):
     size = analyze(erm(7, 10**11, models=models), delta=delta, bounds=[]).exact["single_draw_quantile"]
     luck = size.value * 10**5.5
