@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import engines, large, peers
+from benchmarks import continuous, engines, large, peers
 
 
 def in_own_process(module: str) -> bool:
@@ -16,7 +16,9 @@ def in_own_process(module: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--part", action="append", choices=["engines", "large", "supersample", "peers", "reading", "certify"]
+        "--part",
+        action="append",
+        choices=["engines", "large", "supersample", "continuous", "peers", "reading", "certify"],
     )
     parser.add_argument("--table", type=Path, help="a CSV of 0-1 losses, in place of the one that is built")
     options = parser.parse_args()
@@ -24,6 +26,7 @@ def main() -> int:
         "engines": lambda: engines.main(options.table),
         "large": large.main,
         "supersample": lambda: in_own_process("supersample"),
+        "continuous": continuous.main,
         "peers": peers.main,
         "reading": lambda: in_own_process("reading"),
         "certify": lambda: in_own_process("certify"),

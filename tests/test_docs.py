@@ -26,7 +26,7 @@ def blocks(page, *languages):
     ("page", "languages"),
     [
         *((page, ("console", "sh")) for page in ("README.md", "docs/commands.md", "docs/identities.md")),
-        *((page, ("console",)) for page in ("docs/errata.md", "docs/sweeps.md")),
+        *((page, ("console",)) for page in ("docs/errata.md", "docs/sweeps.md", "docs/standard-problems.md")),
     ],
 )
 def test_commands_run_and_print_what_is_shown(cli, page, languages):
@@ -44,6 +44,11 @@ def test_commands_run_and_print_what_is_shown(cli, page, languages):
 def test_library_examples(index, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     exec(blocks("docs/library.md", "python")[index][1], {})
+    assert capsys.readouterr().out.count("\n") == 2
+
+
+def test_the_example_of_problems_without_a_table(capsys):
+    exec(blocks("docs/standard-problems.md", "python")[0][1], {})
     assert capsys.readouterr().out.count("\n") == 2
 
 
