@@ -188,7 +188,9 @@ class Evaluation:
         if self._pointwise:
             figure = answers.part(self._pointwise, lambda found: found.mean.or_null())
             failure = answers.part(self._pointwise, lambda found: found.failure)
-            if not bound.increasing and weakest([figure.kind, failure.kind]) != "exact":
+            # An exact mean shows that the measures are exact, even if the gap beside them had to be sampled.
+            is_known = figure.kind == "exact" and math.isfinite(figure.high)
+            if not (bound.increasing or is_known) and weakest([figure.kind, failure.kind]) != "exact":
                 if any(measure.reads_marginal for measure in bound.varying):
                     figure = failure = Figure.null(_NOT_INCREASING)
                 elif figure.kind != "exact":
