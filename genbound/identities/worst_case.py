@@ -12,7 +12,7 @@ from genbound.numerics import TIE, Floats
 from genbound.numerics.divergence import kl_terms
 from genbound.numerics.logspace import log_normalised, log_of
 from genbound.problems.finite import Problem
-from genbound.problems.tilting import log_tilted, over_outcomes
+from genbound.problems.tilting import log_tilted, over_outcomes, tilting_table
 from genbound.results.report import Figure, Identity
 
 
@@ -55,7 +55,7 @@ def worst_cases(
     """Each hypothesis's worst case, for one β or for the β at which it lies `radius` from the reference."""
     check_radius(beta, radius)
     measure = problem.data if reference is None else over_outcomes(problem, reference, "reference")
-    log_reference, loss = log_of(measure), problem.loss
+    log_reference, loss = log_of(measure), tilting_table(problem)
     if radius is None:
         betas = np.full(len(loss), check_beta(1.0 if beta is None else beta))
         log_worst = log_normalised(log_tilted(log_reference, loss, 1 / betas[:, None], log_reference), axis=1)
@@ -73,7 +73,7 @@ def worst_cases(
             if given is None or gap is None
             else _lemma_2(gap, betas[w], log_worst[w], log_reference, given)
         )
-        risks = float(loss[w] @ measure), float(loss[w] @ worst[w])
+        risks = float(problem.loss[w] @ measure), float(problem.loss[w] @ worst[w])
         cases.append(
             WorstCase(
                 name, float(betas[w]), tuple(worst[w].tolist()), *risks, float(divergences[w]), gap, lemma
@@ -87,7 +87,7 @@ def _at_radius(log_reference: Floats, loss: Floats, radius: float) -> tuple[Floa
     if radius == 0:
         return np.full(len(loss), np.inf), np.broadcast_to(log_reference, loss.shape)
     shortfall = log_tilted(np.zeros(loss.shape[1]), loss, 1, log_reference)
-    shortfall[shortfall >= -TIE * np.abs(loss[:, log_reference > -np.inf]).max()] = 0
+    shortfall[shortfall >= -TIE * np.abs(loss[:, log_reference > -np.inf]).max(axis=1, keepdims=True)] = 0
     restricted = log_normalised(np.where(shortfall == 0, log_reference, -np.inf), axis=1)
     saturated = kl_terms(restricted, log_reference).sum(axis=1) <= radius
     low, high = np.full((len(loss), 1), -400.0), np.full((len(loss), 1), 400.0)

@@ -7,6 +7,7 @@ from genbound.errors import InputError
 from genbound.numerics import Floats
 from genbound.problems.arrays import distribution
 from genbound.problems.finite import Problem
+from genbound.problems.losses import LossReading
 
 
 def with_table(problem: object, key: str) -> Problem:
@@ -33,6 +34,15 @@ def reference_measure(problem: Problem, values: ArrayLike | None) -> Floats:
             "it rules out an outcome that the data can have", "Give it full support.", "reference"
         )
     return measure
+
+
+def tilting_table(problem: Problem) -> Floats:
+    """The losses on all outcomes, each row less its least possible one, which changes no tilted law."""
+    reading = LossReading.of(problem.loss)
+    table: Floats = (
+        reading.units - reading.units[:, problem.support].min(axis=1, keepdims=True)
+    ) / reading.scale
+    return table
 
 
 def log_tilted(log_reference: Floats, loss: Floats, strength: float | Floats, support: Floats) -> Floats:

@@ -12,6 +12,7 @@ import pytest
 
 from genbound import Problem, analyze
 from genbound.algorithms import ERM, Gibbs
+from genbound.identities.worst_case import worst_cases
 from tests.engines.test_contract import ENGINES
 from tests.support.brute_force import brute_force
 from tests.support.problems import COIN, agrees, figures_of, law, misses, problem_of, report_by
@@ -77,6 +78,7 @@ def test_a_common_offset_changes_nothing(name, seed, offset):
         offset = min(max(abs(offset), 1), 1e11)
     report = report_on(name, shifted(plain_case(name, seed), offset))
     assert not misses(report, truths(name, seed))
+    assert not any(each.holds is False and not each.as_printed for each in report.identities.values())
     if seed in (1, 3) and ENGINES[name].kind == "exact":
         assert report.exact["generalization_error"].kind == "exact"
 
@@ -114,6 +116,14 @@ def test_a_penalty_row_costs_the_others_no_digit(penalty):
     for path in (*GAPS, "information.mutual", "information.maximal_leakage", "information.lautum"):
         assert figures[path].kind == "exact", path
         assert agrees(figures[path].value, figures_of(plain)[path].value), path
+
+
+def test_worst_cases_keep_their_digits_beside_an_offset_and_a_penalty():
+    def worst(loss):
+        return worst_cases(Problem(n=1, data=[0.5, 0.5], loss=loss, algorithm=Gibbs(1)), radius=0.1)[0]
+
+    plain, moved = worst([[0.1, 0.7]]), worst([[1000000000.1, 1000000000.7], [1e15, 0]])
+    assert agrees(moved.beta, plain.beta)
 
 
 def test_a_near_tie_is_read_as_its_decimals():

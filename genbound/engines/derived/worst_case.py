@@ -8,14 +8,14 @@ from genbound.numerics.divergence import kl_terms
 from genbound.numerics.logspace import log_of, log_sum
 from genbound.numerics.span import Span
 from genbound.problems.finite import Problem
-from genbound.problems.tilting import log_tilted, reference_measure
+from genbound.problems.tilting import log_tilted, reference_measure, tilting_table
 from genbound.results.report import Figure
 
 
 def tilted_divergences(problem: Problem, question: AgainstWorstCase, law: JointLaw) -> TiltedDivergences:
     """Each from its own definition. Arrays have a row per possible hypothesis and a column per outcome."""
     rows = np.flatnonzero(law.marginal.high > -np.inf)
-    loss, marginal = problem.loss[rows], law.marginal.map(lambda x: x[rows])
+    loss, marginal = tilting_table(problem)[rows], law.marginal.map(lambda x: x[rows])
 
     def on_all_outcomes(joint: Floats) -> Floats:
         full = np.full(loss.shape, -np.inf)
