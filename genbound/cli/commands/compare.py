@@ -67,4 +67,4 @@ def compare(
         from genbound.render.plots.comparison import comparison
 
         ((_, report),) = done
-        plotting.save(lambda: comparison(report, shown(report)))
+        plotting.save(lambda page: comparison(report, shown(report), page))

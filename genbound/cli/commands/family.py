@@ -78,4 +78,6 @@ def _plot(report: "Report", plotting: PlotFlags) -> None:
     from genbound.render.plots.converse import converse
 
     law = report.density_law
-    plotting.save(lambda: converse(report, law) if law else comparison(report, report.bounds))
+    plotting.save(
+        lambda page: converse(report, law, page) if law else comparison(report, report.bounds, page)
+    )

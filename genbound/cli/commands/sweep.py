@@ -11,7 +11,7 @@ from genbound import __version__
 from genbound.cli.commands.compare import Only, ShowAll, names_in
 from genbound.cli.messages import note, progress_bar, tell, warn_of_large_delta
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, text_option
-from genbound.cli.plotting import PlotFlags
+from genbound.cli.plotting import Overlay, PlotFlags
 from genbound.errors import InputError
 from genbound.files import check_writable
 
@@ -30,6 +30,7 @@ def sweep(
     over: Annotated[list[str] | None, text_option("--over", "KEY=VALUES", _OVER_HELP)] = None,
     only: Only = None,
     show_all: ShowAll = False,
+    overlay: Overlay = None,
     path: Annotated[
         Path | None, text_option("--output", "FILE", "Save each point to this .jsonl file as it finishes.")
     ] = None,
@@ -56,11 +57,11 @@ def sweep(
         raise InputError("no key is swept", "Name one, as in --over n=10,20,50.", "--over")
     grid = Grid([read_axis(*split_assignment(text, "--over", "n=10,20,50")) for text in over])
     _check_output(path, resume, plotting.force)
-    plotting.check()
+    plotting.check(overlay=overlay)
     if plotting.plot:
         from genbound.render.plots.sweep import drawing_of
 
-        draw = drawing_of(grid)
+        draw = drawing_of(grid, overlay)
     writer = Output(output.output_format, output.get)
     loaded = load_spec(source, spec, example_will_do=writer.is_table and path is None)
     study = Study(loaded, overrides_of(spec), with_engine(Settings(), engine))
@@ -76,7 +77,7 @@ def sweep(
     warn_of_large_delta(max((report.delta for report in results.reports.values()), default=0))
     nulls = write_results(results, lines, run.failures, writer)
     if plotting.plot and lines:
-        plotting.save(lambda: draw(results))
+        plotting.save(lambda page: draw(results, page))
     conclude(grid, run.failures, nulls, broken_bounds(results, asked_by_name=bool(only)))
 
 

@@ -1,4 +1,4 @@
-"""A sweep as curves: a column of panels per scenario, and a row for each value of any further keys."""
+"""A sweep as curves: a panel per scenario, and per value of any further key that is not overlaid."""
 
 import itertools
 import math
@@ -10,17 +10,25 @@ from matplotlib.figure import Figure as Drawing
 from matplotlib.lines import Line2D
 
 from genbound.render.plots import looks
-from genbound.render.plots.page import LINE_HEIGHT, PANEL_WIDTH, page
+from genbound.render.plots.curve import draw_curve, edge_notes
+from genbound.render.plots.legend import legend_below
+from genbound.render.plots.page import PANEL_WIDTH, Page
 from genbound.render.plots.scales import Extent, key_label, place_key
+from genbound.render.plots.style import font_scale
+from genbound.render.views.comparison import assumption_notes
 from genbound.render.views.figures import truth_of
 from genbound.render.views.sweep import Results
 from genbound.results.report import BoundResult, Figure, Scenario
 from genbound.studies.sweep.grid import Point
 
 _MISSING = Figure.null("the point failed")
-_MOST_MARKERS = 16
-_HALF_LEGEND = 16
-"""The length of a label that leaves room for a second column."""
+_SAME = 1e-9
+"""The relative difference within which two curves are said to be equal."""
+_LABELS_HEIGHT = 0.62
+"""What a panel's title and horizontal axis take, in inches."""
+
+Fixed = Mapping[int, float]
+"""The values of some swept keys, by their positions in the grid."""
 
 
 class _Curve(NamedTuple):
@@ -29,114 +37,150 @@ class _Curve(NamedTuple):
     figures: Mapping[Point, Figure]
 
 
-class _Column:
+class _Chart:
     """One scenario's truth and bounds, on one scale."""
 
-    def __init__(self, results: Results, scenario: Scenario, bounds: dict[str, BoundResult]) -> None:
+    def __init__(self, results: Results, scenario: Scenario, along: int, overlaid: int | None) -> None:
+        self.results, self.scenario, self.along, self.overlaid = results, scenario, along, overlaid
         reports = results.reports.items()
-        self.scenario = scenario
-        self.curves = [_Curve("truth", looks.TRUTH, {p: truth_of(report, scenario) for p, report in reports})]
-        for name, look in looks.looks_of(bounds).items():
-            figures = {point: report.bounds[name].figure for point, report in reports}
-            absent = " (n/a)" * all(figure.value is None for figure in figures.values())
-            self.curves.append(_Curve(looks.label_of(name, bounds[name]) + absent, look, figures))
-        self.figures = [figure for curve in self.curves for figure in curve.figures.values()]
+        self.bounds = results.bounds()[scenario]
+        self.truths = {point: truth_of(report, scenario) for point, report in reports}
+        self.by_name = {
+            name: {p: report.bounds[name].figure for p, report in reports} for name in self.bounds
+        }
+        self.figures = [figure for each in (self.truths, *self.by_name.values()) for figure in each.values()]
         self.extent = Extent.of((figure.value for figure in self.figures), results.least_scale)
-        fits = max(len(curve.label) for curve in self.curves) <= _HALF_LEGEND
-        self.legend_columns = 2 if fits and len(self.curves) > 3 else 1
 
-    def draw(self, panel: Axes, places: Mapping[Point, float]) -> None:
+    def curves(self, room: float) -> list[_Curve]:
+        """The truth, then the bounds from the lowest up, as they stand at the panel's right end."""
+        last = max(self.truths, key=lambda point: point[self.along])
+        heights = {name: each[last].value for name, each in self.by_name.items()}
+        look_of = looks.looks_of(self.bounds)
+        order = sorted(
+            heights, key=lambda name: math.inf if (y := heights[name]) is None else float(f"{y:.9g}")
+        )
+        bounds = [_Curve(self._label(name, room), look_of[name], self.by_name[name]) for name in order]
+        return [_Curve("truth", looks.truth_look(), self.truths), *bounds]
+
+    def _label(self, name: str, room: float) -> str:
+        """With whatever the eye would miss in the curve."""
+        figures = list(self.by_name[name].values())
+        remarks = {
+            " (n/a)": all(figure.value is None for figure in figures),
+            " = ∞": all(figure.value == math.inf for figure in figures),
+            " = truth": _equal(figures, list(self.truths.values()))
+            and all(f.kind == "exact" for f in figures),
+            " (refuted)": any(report.bounds[name].refuted for report in self.results.reports.values()),
+        }
+        remark = next((text for text, applies in remarks.items() if applies), "")
+        room -= (0.6 + 0.06 * len(remark)) * font_scale()
+        return looks.label_of(name, self.bounds[name], room, "legend.fontsize") + remark
+
+    def draw(self, panel: Axes, curves: Sequence[_Curve], fixed: Fixed) -> None:
+        places = place_key(panel, self.results.grid.axes[self.along])
         xs = list(places.values())
         # Failed points and nulls keep their places on the axis.
         panel.update_datalim([(x, 1) for x in xs])
         self.extent.apply(panel, "y")
-        for turn, curve in enumerate(self.curves):
-            figures = [curve.figures.get(point, _MISSING) for point in places]
-            _draw_curve(panel, xs, figures, curve.look, self.extent, turn)
+        for turn, curve in enumerate(curves):
+            for layer, tint in self._layers(curve):
+                points = (_point({**fixed, **layer, self.along: value}) for value in places)
+                figures = [curve.figures.get(point, _MISSING) for point in points]
+                draw_curve(panel, xs, figures, curve.look | tint, self.extent, turn)
         panel.autoscale(axis="x")
         panel.set_ylabel(looks.QUANTITIES[self.scenario])
-        panel.grid()
 
-    def draw_legend(self, panel: Axes) -> None:
-        panel.axis("off")
-        legend = panel.legend(
-            [Line2D([], [], **curve.look) for curve in self.curves],
-            ["·"] * len(self.curves),
-            loc="upper right" if self.legend_columns > 1 else "upper left",
-            ncols=self.legend_columns,
-        )
-        legend.set_in_layout(False)
-        # Set afterwards, since matplotlib may drop an entry whose label starts with an underscore.
-        for text, curve in zip(legend.get_texts(), self.curves, strict=True):
-            text.set_text(curve.label)
+    def _layers(self, curve: _Curve) -> list[tuple[Fixed, looks.Look]]:
+        """A colour for each value of the overlaid key. A curve that ignores it is drawn once, in ink."""
+        if self.overlaid is None:
+            return [({}, {})]
+        layers = [{self.overlaid: value} for value in self.results.grid.axes[self.overlaid].values]
+        if self.ignores_overlay(curve.figures):
+            return [(layers[0], {"color": looks.ink()})]
+        return [(layer, {"color": looks.colour(index)}) for index, layer in enumerate(layers)]
+
+    def ignores_overlay(self, figures: Mapping[Point, Figure]) -> bool:
+        if self.overlaid is None or len(values := self.results.grid.axes[self.overlaid].values) == 1:
+            return False
+        points, first = self.results.grid.points(), {self.overlaid: next(iter(values))}
+        twins = [_point(dict(enumerate(point)) | first) for point in points]
+        return _equal(*([figures.get(point, _MISSING) for point in each] for each in (points, twins)))
+
+    def entries(self, curves: Sequence[_Curve]) -> list[tuple[str, looks.Look]]:
+        if self.overlaid is None:
+            return [(curve.label, curve.look) for curve in curves]
+        shapes = [(curve.label, curve.look | {"color": looks.ink()}) for curve in curves]
+        if all(self.ignores_overlay(curve.figures) for curve in curves):
+            return shapes
+        swatch = {"marker": "s", "linestyle": "", "markersize": 6}
+        return shapes + [
+            (_setting(self.results, {self.overlaid: value}), swatch | {"color": looks.colour(index)})
+            for index, value in enumerate(self.results.grid.axes[self.overlaid].values)
+        ]
 
 
-def curves(results: Results, along: int) -> Drawing:
-    """`along` is the position of the key that goes on the horizontal axis."""
+def curves(results: Results, page: Page, along: int, overlaid: int | None = None) -> Drawing:
+    """`along` and `overlaid` are the positions of the keys that go on the horizontal axis and in colours."""
     axes, shown = results.grid.axes, results.bounds()
-    others = [axis for index, axis in enumerate(axes) if index != along]
-    rows = list(itertools.product(*(axis.values for axis in others)))
-    columns = [_Column(results, scenario, bounds) for scenario, bounds in shown.items()]
-    notes = [
-        *looks.bound_notes(bound for bounds in shown.values() for bound in bounds.values()),
-        *looks.band_notes(figure for column in columns for figure in column.figures),
-        *_edge_notes(columns),
+    others = [index for index in range(len(axes)) if index not in (along, overlaid)]
+    rows = [
+        dict(zip(others, row, strict=True)) for row in itertools.product(*(axes[i].values for i in others))
     ]
-    legend_lines = max(math.ceil(len(column.curves) / column.legend_columns) for column in columns)
-    heights = [*[2.3 if len(rows) == 1 else 1.6] * len(rows), LINE_HEIGHT * legend_lines]
-    height = sum(heights) + 0.6 * len(rows) + 0.45
-    drawing = page(max(PANEL_WIDTH * len(columns), 4), height, results.common(), notes)
-    panels = drawing.subplots(len(heights), len(columns), squeeze=False, height_ratios=heights)
-    for column, (*stack, key) in zip(columns, panels.T, strict=True):
+    charts = [_Chart(results, scenario, along, overlaid) for scenario in shown]
+    facts = looks.fitting_facts(results.common(), shown)
+    drawing = page.blank(max(PANEL_WIDTH * len(charts), 4), facts, _notes(results, charts))
+    abreast = len(charts) if page.holds_abreast(len(charts)) else 1
+    stacked, room = len(charts) // abreast, drawing.get_figwidth() / abreast
+    panels = drawing.subplots(len(rows) * stacked, abreast, squeeze=False)
+    legends = []
+    for chart, stack in zip(charts, panels.T.reshape(len(charts), len(rows)), strict=True):
+        drawn = chart.curves(room)
         for panel, row in zip(stack, rows, strict=True):
-            places = place_key(panel, axes[along])
-            column.draw(panel, {(*row[:along], value, *row[along:]): x for value, x in places.items()})
-            fixed = ", ".join(f"{key_label(a.key)} = {a.values[v]}" for a, v in zip(others, row, strict=True))
-            heading = results.title(column.scenario) if panel is stack[0] else ""
-            panel.set_title(f"{heading}\n{fixed}".strip())
+            chart.draw(panel, drawn, row)
+            heading = results.title(chart.scenario) if panel is stack[0] else ""
+            panel.set_title(f"{heading}\n{_setting(results, row)}".strip())
         stack[-1].set_xlabel(key_label(axes[along].key))
-        column.draw_legend(key)
+        entries = chart.entries(drawn)
+        handles = [Line2D([], [], **look) for _, look in entries]
+        legends.append(legend_below(stack[-1], handles, [label for label, _ in entries], room))
+    legend = max(legends) if stacked == 1 else sum(legends)
+    count, scale = len(rows) * stacked, font_scale()
+    # Many curves get a higher panel, which parts them, and keeps their legend to a fifth of the figure.
+    shape = max(1.6 * scale, 0.5 * room) if count > 1 else max(0.58 * room, min(0.8 * room, 2.1 * scale))
+    plots = max(count * shape, 3.2 * legend)
+    labels = count * _LABELS_HEIGHT * scale + legend
+    page.make_room(drawing, plots + labels, count * 0.8 * scale + labels)
     return drawing
 
 
-def _edge_notes(columns: Sequence[_Column]) -> list[str]:
-    values = [(figure.value, column.extent) for column in columns for figure in column.figures]
-    known = [(value, extent) for value, extent in values if value is not None]
-    notes = {
-        "△ Infinite.": any(value > extent.high for value, extent in known),
-        "▽ Zero, or below the axis.": any(value < extent.low for value, extent in known),
-        "A curve stops where it has no value.": len(known) < len(values),
-    }
-    return [note for note, applies in notes.items() if applies]
+def _notes(results: Results, charts: Sequence[_Chart]) -> list[str]:
+    bounds: list[BoundResult] = [bound for chart in charts for bound in chart.bounds.values()]
+    notes = [
+        *assumption_notes(results.never_applying(), next(iter(results.reports.values())).sigma),
+        *looks.bound_notes(bounds),
+        *looks.band_notes(figure for chart in charts for figure in chart.figures),
+        *edge_notes((figure, chart.extent) for chart in charts for figure in chart.figures),
+    ]
+    overlaid = charts[0].overlaid
+    if overlaid is not None and any(
+        chart.ignores_overlay(each) for chart in charts for each in (chart.truths, *chart.by_name.values())
+    ):
+        notes.append(f"A curve without colour is the same for each {key_label(results.grid.keys[overlaid])}.")
+    return notes
 
 
-def _draw_curve(
-    panel: Axes, xs: list[float], figures: list[Figure], look: looks.Look, extent: Extent, turn: int
-) -> None:
-    """`turn` staggers the markers of curves that have too many points to mark them all."""
-    colour = look["color"]
-    values = [math.nan if figure.value is None else figure.value for figure in figures]
-    inside = [value if extent.low <= value <= extent.high else math.nan for value in values]
-    # A point with no neighbour has no line and a band of no width, so it needs its marker and a bar.
-    linked = [False, *(not math.isnan(value) for value in inside), False]
-    alone = [index for index in range(len(xs)) if not linked[index] and not linked[index + 2]]
-    stride = math.ceil(len(xs) / _MOST_MARKERS)
-    marked = sorted({*range(turn % stride, len(xs), stride), *alone})
-    panel.plot(xs, inside, **look, markevery=marked, clip_on=False)
-    for marker, edge in (("^", extent.high), ("v", extent.low)):
-        if beyond := [x for x, y in zip(xs, values, strict=True) if y != edge == extent.clipped(y)]:
-            # Each curve's triangle is larger than the last, so that all show where several meet.
-            nested: looks.Look = look | {
-                "marker": marker,
-                "linestyle": "",
-                "markersize": min(4 + 2 * turn, 12),
-            }
-            panel.plot(beyond, [edge] * len(beyond), **nested, clip_on=False)
-    if any(figure.kind != "exact" for figure in figures):
-        lows, highs = (
-            [math.nan if figure.value is None else extent.clipped(getattr(figure, end)) for figure in figures]
-            for end in ("low", "high")
-        )
-        panel.fill_between(xs, lows, highs, color=colour, alpha=looks.BAND_OPACITY, linewidth=0)
-        for index in alone:
-            panel.vlines(xs[index], lows[index], highs[index], color=colour, alpha=0.4, linewidth=2)
+def _point(values: Fixed) -> Point:
+    return tuple(values[index] for index in sorted(values))
+
+
+def _setting(results: Results, fixed: Fixed) -> str:
+    axes = results.grid.axes
+    return ", ".join(f"{key_label(axes[at].key)} = {axes[at].values[value]}" for at, value in fixed.items())
+
+
+def _equal(figures: Sequence[Figure], others: Sequence[Figure]) -> bool:
+    return all(
+        a.value == b.value
+        or (a.value is not None and b.value is not None and math.isclose(a.value, b.value, rel_tol=_SAME))
+        for a, b in zip(figures, others, strict=True)
+    )

@@ -1,22 +1,22 @@
 """How a truth and each bound are drawn, and the notes that explain it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from genbound.render.plots.page import shortened
+from matplotlib import colors, rcParams
+
+from genbound.render.plots.lettering import SizeSetting, fitted, font_of
 from genbound.render.views.comparison import HEADLINE_BOUNDS
 from genbound.render.views.sweep import marked
 from genbound.results.report import BoundResult, Figure, Scenario
 
 Look = dict[str, Any]
+Colour = tuple[float, float, float]
 
-# Okabe and Ito's colours without their pale yellow, and Tol's wine. Markers tell bounds apart in grey print.
-BLUE, VERMILION, GREEN = "#0072B2", "#D55E00", "#009E73"
-_COLOURS = (BLUE, VERMILION, GREEN, "#E69F00", "#CC79A7", "#56B4E9", "#882255")
+# Markers tell bounds apart in grey print. Upright triangles are kept for values beyond the axis.
 _MARKERS = "osDx+p*>1<h2dH3"
 BAND_OPACITY = 0.18
 
-TRUTH: Look = {"color": "black", "linewidth": 1.9, "marker": "o", "markersize": 3, "zorder": 3}
 QUANTITIES: dict[Scenario, str] = {
     "average": "|E gen|",
     "pac-bayes": "quantile of |E[gen | S]|",
@@ -24,14 +24,42 @@ QUANTITIES: dict[Scenario, str] = {
 }
 
 
+def colour(index: int) -> Colour:
+    """From the style's cycle."""
+    cycle = rcParams["axes.prop_cycle"].by_key().get("color", [ink()])
+    return colors.to_rgb(cycle[index % len(cycle)])
+
+
+def ink() -> Colour:
+    """The colour of text, and of the truth."""
+    return colors.to_rgb(rcParams["text.color"])
+
+
+def faint() -> Colour:
+    red, green, blue = (0.35 + 0.3 * part for part in ink())
+    return red, green, blue
+
+
+def truth_look() -> Look:
+    """Broad and beneath the bounds, so that one which equals it runs along its middle and both show."""
+    width, size = 2.3 * rcParams["lines.linewidth"], 0.7 * rcParams["lines.markersize"]
+    return {
+        "color": ink(),
+        "linestyle": "-",
+        "linewidth": width,
+        "marker": "o",
+        "markersize": size,
+        "zorder": 1.9,
+    }
+
+
 def looks_of(bounds: dict[str, BoundResult]) -> dict[str, Look]:
     """The main bounds choose first, so that they look the same whichever others are shown."""
     order = sorted(bounds, key=lambda name: name not in HEADLINE_BOUNDS)
     return {
         name: {
-            "color": _COLOURS[index % len(_COLOURS)],
+            "color": colour(index),
             "marker": _MARKERS[index % len(_MARKERS)],
-            "markersize": 4,
             # Hollow, so that bounds which coincide both show.
             "markerfacecolor": "none",
             "markeredgewidth": 0.9,
@@ -41,14 +69,21 @@ def looks_of(bounds: dict[str, BoundResult]) -> dict[str, Look]:
     }
 
 
-def label_of(name: str, bound: BoundResult) -> str:
-    return marked(shortened(bound.label or name), bound)
+def label_of(name: str, bound: BoundResult, room: float, size: SizeSetting) -> str:
+    """It is cut to `room` inches in the font that the setting `size` gives."""
+    return marked(fitted(bound.label or name, font_of(size), room), bound)
+
+
+def fitting_facts(facts: Iterable[str], scenarios: Collection[Scenario]) -> list[str]:
+    """A heading's facts, without δ if only averages are drawn, since those do not depend on it."""
+    return [fact for fact in facts if set(scenarios) != {"average"} or not fact.startswith("δ = ")]
 
 
 def bound_notes(bounds: Iterable[BoundResult]) -> list[str]:
     shown = list(bounds)
+    varies = "* Varies with the data; its mean is drawn, and may lie below the truth."
     notes = {
-        "* Varies with the data; its mean is drawn.": any(bound.data_dependent for bound in shown),
+        varies: any(bound.data_dependent for bound in shown),
         "† Not proved.": any(not bound.proved for bound in shown),
     }
     return [note for note, applies in notes.items() if applies]
@@ -58,5 +93,5 @@ def band_notes(figures: Iterable[Figure]) -> list[str]:
     meanings = {"enclosure": "certain enclosures", "confidence": "99% confidence intervals from samples"}
     kinds = {figure.kind for figure in figures}
     if present := [meaning for kind, meaning in meanings.items() if kind in kinds]:
-        return [f"Bands: {' or '.join(present)}; a bound is drawn at its upper end."]
+        return [f"Bands: {' or '.join(present)}.", "A bound is drawn at its band's upper end."]
     return []

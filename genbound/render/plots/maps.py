@@ -3,30 +3,43 @@
 import math
 
 import numpy as np
-from matplotlib import colormaps, colors
+from matplotlib import colormaps, colors, rcParams
 from matplotlib.figure import Figure as Drawing
 
-from genbound.render.plots.looks import QUANTITIES, bound_notes, label_of
-from genbound.render.plots.page import PANEL_WIDTH, page
+from genbound.render.plots.looks import QUANTITIES, bound_notes, fitting_facts, label_of
+from genbound.render.plots.page import PANEL_WIDTH, Page
 from genbound.render.plots.scales import Extent, key_label, label_by_rank, label_logarithmic
+from genbound.render.plots.style import font_scale
+from genbound.render.views.comparison import assumption_notes
 from genbound.render.views.figures import truth_of
 from genbound.render.views.sweep import Results
 from genbound.results.report import Figure, Report, Scenario
 
 
-def maps(results: Results, along: int, across: int) -> Drawing:
+def maps(results: Results, page: Page, along: int, across: int) -> Drawing:
     axes, shown = results.grid.axes, results.bounds()
     xs, ys = sorted(axes[along].values), sorted(axes[across].values)
     reports = {(point[along], point[across]): report for point, report in results.reports.items()}
-    notes = ["Each cell is one point. The two maps of a scenario share their colours. Grey: no finite value."]
+    notes = [
+        "Each cell is one point.",
+        "The two maps of a scenario share their colours.",
+        "Grey: no finite value.",
+    ]
     bounds = [bound for report in reports.values() for bound in report.bounds.values()]
     if any(bound.figure.kind != "exact" for bound in bounds):
         notes.append("Some figures are enclosed or estimated: the table has their intervals.")
     lone = {s: name for s, kinds in shown.items() for name in kinds if len(kinds) == 1 and results.show_all}
     notes += bound_notes(shown[scenario][name] for scenario, name in lone.items())
-    drawing = page(max((PANEL_WIDTH + 0.3) * len(shown), 4), 5, results.common(), notes)
-    panels = drawing.subplots(2, len(shown), squeeze=False)
-    for (scenario, kinds), column in zip(shown.items(), panels.T, strict=True):
+    notes += assumption_notes(results.never_applying(), next(iter(reports.values())).sigma)
+    drawing = page.blank(
+        max((PANEL_WIDTH + 0.3) * len(shown), 4), fitting_facts(results.common(), shown), notes
+    )
+    abreast = len(shown) if page.holds_abreast(len(shown)) else 1
+    stacked, room = len(shown) // abreast, drawing.get_figwidth() / abreast
+    labels = 2 * font_scale()
+    page.make_room(drawing, stacked * (labels + min(room, 3)), stacked * (labels + 1.4))
+    panels = drawing.subplots(2 * stacked, abreast, squeeze=False)
+    for (scenario, kinds), column in zip(shown.items(), panels.T.reshape(len(shown), 2), strict=True):
         only = lone.get(scenario)
         layers = [
             {place: truth_of(report, scenario).value for place, report in reports.items()},
@@ -36,13 +49,14 @@ def maps(results: Results, along: int, across: int) -> Drawing:
         norm = (colors.LogNorm if extent.is_logarithmic else colors.Normalize)(extent.low, extent.high)
         titles = (
             f"{results.title(scenario)}\ntruth",
-            label_of(only, kinds[only]) if only else "tightest proved bound",
+            label_of(only, kinds[only], room - 0.9, "axes.titlesize") if only else "tightest proved bound",
         )
         for panel, layer, title in zip(column, layers, titles, strict=True):
             cells = np.array([[layer.get((x, y)) for x in xs] for y in ys], dtype=np.float64)
             cells = np.where(np.isfinite(cells), cells.clip(extent.low, extent.high), math.nan)
-            palette = colormaps["viridis"].with_extremes(bad="0.8")
+            palette = colormaps[rcParams["image.cmap"]].with_extremes(bad="0.8")
             image = panel.imshow(cells, palette, norm, aspect="auto", origin="lower", interpolation="none")
+            panel.grid(False)
             label_by_rank(panel.xaxis, xs)
             label_by_rank(panel.yaxis, ys)
             panel.set(title=title, xlabel=key_label(axes[along].key), ylabel=key_label(axes[across].key))

@@ -1,83 +1,113 @@
-"""What every figure shares: its look, its title and footnote, and its bytes."""
+"""What every figure shares: its size, its title and footnote, and its bytes."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import dataclass, field
 
-import matplotlib.style
-from matplotlib.figure import Figure
+from matplotlib import rcParams
+from matplotlib.figure import Figure as Drawing
 
-from genbound.render.formats.text import printable
+from genbound.errors import InputError
+from genbound.render.plots.lettering import font_of, line_height, wrapped
+from genbound.render.plots.looks import faint
+from genbound.render.plots.scales import thin_ticks
+from genbound.render.plots.style import Style, complaints, font_scale, styled
 
 PANEL_WIDTH = 2.85
-LINE_HEIGHT = 0.155
-"""In inches, as all sizes are."""
-GREY = "0.35"
-
-_LOOK: dict[str, Any] = {
-    "font.size": 8.5,
-    "axes.titlesize": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.linewidth": 0.7,
-    "grid.color": "0.9",
-    "grid.linewidth": 0.6,
-    "legend.fontsize": 7.5,
-    "legend.frameon": False,
-    "legend.labelspacing": 0.4,
-    "legend.columnspacing": 1.0,
-    "legend.handlelength": 2.4,
-    "legend.handletextpad": 0.5,
-    "legend.borderaxespad": 0.1,
-    "xtick.labelsize": 8,
-    "ytick.labelsize": 8,
-    "lines.linewidth": 1.2,
-    "savefig.dpi": 170,
-    # Names come from users, and a $ in one is a dollar sign.
-    "text.parse_math": False,
-    "axes.formatter.useoffset": False,
-    # Publishers refuse the default Type 3 fonts.
-    "pdf.fonttype": 42,
-    "svg.hashsalt": "genbound",
-}
+"""With its labels. In inches, as all sizes are."""
+_NARROWEST_PANEL = 1.75
+_MARGIN = 0.06
+_MOST_PIXELS = 10**8
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def rendered(draw: Callable[[], Figure], kind: str) -> tuple[bytes, list[str]]:
-    """The file's content, the same on every run, and what matplotlib warned of, such as a missing glyph."""
-    content = io.BytesIO()
-    with matplotlib.style.context(["default", _LOOK]), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        draw().savefig(content, format=kind, metadata=_UNDATED.get(kind))
-    return content.getvalue(), list(dict.fromkeys(str(warning.message) for warning in caught))
+@dataclass(frozen=True)
+class Page:
+    """What the user chose. Each figure fills in what is None."""
 
+    kind: str
+    """png, svg or pdf."""
+    title: str | None = None
+    width: float | None = None
+    height: float | None = None
+    style: Style = field(default_factory=dict)
 
-def page(width: float, height: float, facts: Iterable[str], notes: Iterable[str]) -> Figure:
-    """A figure with `height` for its panels, between its title and its footnote."""
-    title = _title_lines(facts, int(width * 12.5))
-    footnote = textwrap.wrap(printable("  ".join(notes)), int(width * 18))
-    figure = Figure((width, height + LINE_HEIGHT * (len(title) + len(footnote))))
-    figure.set_layout_engine("constrained", w_pad=0.06, h_pad=0.05)
-    figure.suptitle("\n".join(title), fontsize=9.5)
-    if footnote:
-        figure.supxlabel("\n".join(footnote), x=0.012, ha="left", fontsize=7, color=GREY)
-    return figure
-
-
-def _title_lines(facts: Iterable[str], room: int) -> list[str]:
-    lines: list[str] = []
-    for fact in (shortened(fact, room) for fact in facts):
-        if lines and len(lines[-1]) + len(fact) + 3 <= room:
-            lines[-1] += f" · {fact}"
+    def blank(self, width: float, facts: Iterable[str], notes: Iterable[str]) -> Drawing:
+        """A figure with its title and footnote, and only as high as they are until `make_room` is called."""
+        width = self.width or width * font_scale()
+        room, large, small = (
+            0.97 * width - 2 * _MARGIN,
+            font_of("figure.titlesize"),
+            font_of("figure.labelsize"),
+        )
+        if self.title is None:
+            title = wrapped(facts, " · ", large, room)
         else:
-            lines.append(fact)
-    return lines
+            title = [
+                line for part in self.title.strip().splitlines() for line in wrapped([part], "", large, room)
+            ]
+        footnote = wrapped(notes, "  ", small, room)
+        drawing = Drawing((width, 0.2 + len(title) * line_height(large) + len(footnote) * line_height(small)))
+        drawing.set_layout_engine("constrained", w_pad=_MARGIN, h_pad=0.04)
+        if title:
+            drawing.suptitle("\n".join(title))
+        if footnote:
+            drawing.supxlabel("\n".join(footnote), x=_MARGIN / width, ha="left", color=faint())
+        return drawing
 
+    def holds_abreast(self, panels: int) -> bool:
+        """Whether so many panels fit side by side; if not, they go one below another."""
+        return self.width is None or panels == 1 or self.width >= panels * _NARROWEST_PANEL * font_scale()
 
-def shortened(name: str, most: int = 28) -> str:
-    """Cut in the middle, since long names tend to differ at their ends."""
-    name = printable(name)
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+    def make_room(self, drawing: Drawing, best: float, least: float) -> None:
+        """Gives the figure its height. Its panels, with their labels, want `best` and need `least`."""
+        text = drawing.get_figheight()
+        drawing.set_figheight(self.height or text + best)
+        if self.height and self.height < text + least:
+            cure = "Give --size a width alone, or draw fewer bounds with --only."
+            warnings.warn(
+                f"the figure is cramped below a height of {text + least:.1f} inches. {cure}", stacklevel=1
+            )
+
+    def rendered(self, draw: Callable[["Page"], Drawing]) -> tuple[bytes, list[str]]:
+        """The file's content, the same on every run, and cautions, such as of a missing glyph."""
+        content = io.BytesIO()
+        with styled(self.style), complaints() as said:
+            try:
+                drawing = draw(self)
+                self._check_pixels(drawing)
+                thin_ticks(drawing)
+                drawing.savefig(content, format=self.kind, metadata=_UNDATED.get(self.kind))
+            except (ValueError, RuntimeError, OverflowError, ZeroDivisionError) as error:
+                if isinstance(error, InputError) or not self.style:
+                    raise
+                reason = " ".join(str(error).split())
+                raise InputError(f"matplotlib cannot draw in this style: {reason}", key="--style") from None
+        cramped = "the panels do not fit. Give a larger --size, or draw fewer bounds with --only."
+        cautions = [cramped if "constrained_layout" in message else message for message in said]
+        if self.style.get("text.usetex"):
+            cautions.append("the style's text.usetex is ignored. For formulas, set text.parse_math: True.")
+        return content.getvalue(), cautions
+
+    def rehearse(self) -> None:
+        """Draws an empty panel, so that a style which cannot be drawn is refused before the work."""
+
+        def draw(page: Page) -> Drawing:
+            drawing = page.blank(PANEL_WIDTH, ["δ"], [])
+            drawing.subplots().plot([0, 1])
+            page.make_room(drawing, PANEL_WIDTH, 0)
+            return drawing
+
+        self.rendered(draw)
+
+    def _check_pixels(self, drawing: Drawing) -> None:
+        dots = drawing.dpi if rcParams["savefig.dpi"] == "figure" else rcParams["savefig.dpi"]
+        pixels = (
+            drawing.get_figwidth()
+            * drawing.get_figheight()
+            * max(dots * (self.kind == "png"), drawing.dpi) ** 2
+        )
+        if pixels > _MOST_PIXELS:
+            message = f"the figure would have {pixels:,.0f} pixels, past the limit of {_MOST_PIXELS:,}"
+            raise InputError(message, "Lower its size or the style's dpi.", "--plot")

@@ -1,5 +1,6 @@
 """Chooses and labels axes, for values that may be zero, negative or infinite."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from statistics import median
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.figure import Figure as Drawing
+from matplotlib.transforms import Bbox
 
-from genbound.render.plots.page import shortened
+from genbound.render.plots.lettering import fitted, font_of
 from genbound.studies.sweep.grid import SweptKey
 
 _LOG_RATIO = 5
@@ -17,13 +20,13 @@ _LOG_RATIO = 5
 _MOST_DECADES = 9
 """Further below the largest value lies rounding noise, or nothing that a reader could compare with it."""
 _ROUNDING = 1e-13
-_AXIS_CHARACTERS = 34
+_MOST_TICKS = 12
 _SYMBOLS = {"delta": "δ", "sigma": "σ", "alpha": "α"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def key_label(key: str) -> str:
-    return _SYMBOLS.get(key) or shortened(key.removeprefix("parameters."), 36)
+    return _SYMBOLS.get(key) or fitted(key.removeprefix("parameters."), font_of("axes.labelsize"), 2.2)
 
 
 def tick_text(value: float, _: object = None) -> str:
@@ -77,9 +80,40 @@ class Extent:
 def label_by_rank(axis: Axis, values: list[float]) -> None:
     """For values that stand evenly spaced at 0, 1, 2 and so on."""
     texts = [tick_text(value) for value in values]
-    stride = math.ceil(len(texts) * (max(map(len, texts)) + 1.5) / _AXIS_CHARACTERS)
+    stride = math.ceil(len(texts) / _MOST_TICKS)
     shown = range(len(values) - 1, -1, -stride)[::-1]
-    axis.set_ticks(shown, [texts[rank] for rank in shown])
+    axis.set_ticks(shown)
+    axis.set_major_formatter(lambda rank, _: texts[round(rank)])
+
+
+def thin_ticks(drawing: Drawing) -> None:
+    """Drops ticks until no labels touch, which shows only once the panels have their sizes."""
+    if layout := drawing.get_layout_engine():
+        layout.execute(drawing)
+    for axis in (axis for panel in drawing.axes for axis in (panel.xaxis, panel.yaxis)):
+        # Each row of a comparison needs its name.
+        if axis.get_inverted():
+            continue
+        low, high = axis.get_view_interval()
+        boxes = {
+            float(place): label.get_window_extent().padded(
+                0.2 * float(label.get_fontsize()) * drawing.dpi / 72
+            )
+            for place, label in zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
+            if low <= place <= high
+        }
+        places = list(boxes)
+        decades = [
+            x for x in places if axis.get_scale() == "log" and math.isclose(x, 10 ** round(math.log10(x)))
+        ]
+        choices = [places, decades, *(places[::stride] for stride in range(2, len(places)))]
+        kept = next((each for each in choices if len(each) > 1 and _apart([boxes[x] for x in each])), places)
+        if kept != places:
+            axis.set_major_locator(ticker.FixedLocator(kept))
+
+
+def _apart(boxes: list[Bbox]) -> bool:
+    return not any(first.overlaps(second) for first, second in itertools.pairwise(boxes))
 
 
 def place_key(panel: Axes, axis: SweptKey) -> dict[float, float]:
