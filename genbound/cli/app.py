@@ -1,6 +1,7 @@
 """The list of commands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import typer
@@ -16,21 +17,79 @@ from genbound.cli.commands.listing import bounds
 from genbound.cli.commands.refute import refute
 from genbound.cli.commands.sweep import sweep
 from genbound.cli.commands.worst_case import worst_case
+from genbound.cli.help import WIDTH, Command, Program
 from genbound.cli.options import with_flag_groups
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "compare": compare,
-    "exact": exact,
-    **{family: family_command(family, summary) for family, summary in FAMILIES.items()},
-    "worst-case": worst_case,
-    "sweep": sweep,
-    "check": check,
-    "refute": refute,
-    "certify": certify,
-    "bounds": bounds,
-    "init": init,
-    "schema": schema,
+_STUDY = "Study a learning problem, given as a spec"
+_FAMILY = "Look into one family of bounds"
+_TEST = "Put a bound or a model to the test"
+_WRITE = "Write a spec, and look things up"
+
+
+@dataclass(frozen=True)
+class Entry:
+    job: str
+    run: Callable[..., None]
+    examples: list[str]
+    """What follows the command's name."""
+    topics: Mapping[str, str] = field(default_factory=dict)
+    """The parameter at which each topic of its own flags begins, and the topic."""
+
+
+def _family(name: str, summary: str) -> Entry:
+    return Entry(_FAMILY, family_command(name, summary), ["spec.yaml", "spec.yaml --dataset counts=3,2,1"])
+
+
+COMMANDS = {
+    "compare": Entry(
+        _STUDY,
+        compare,
+        ["spec.yaml --n 20 --all", "spec.yaml --only mi,moment", "spec.yaml --get bounds.mi.value"],
+    ),
+    "exact": Entry(_STUDY, exact, ["spec.yaml", "spec.yaml --get information.mutual"]),
+    "sweep": Entry(
+        _STUDY,
+        sweep,
+        [
+            "spec.yaml --over n=2..12 --plot n.png",
+            "spec.yaml --over algorithm.temperature=log:0.01:1:5 --only mi",
+        ],
+    ),
+    "worst-case": Entry(_STUDY, worst_case, ["spec.yaml --beta 0.5", "spec.yaml --radius 0.1"]),
+    **{name: _family(name, summary) for name, summary in FAMILIES.items()},
+    "check": Entry(_TEST, check, ["spec.yaml --max mi=0.2 --max leakage=0.9"]),
+    "certify": Entry(
+        _TEST,
+        certify,
+        [
+            "losses.csv --column a --column b --strict --max-risk 10%",
+            "predictions.csv --label y --baseline old --max-excess 0",
+            "results.jsonl --column passed --scores --min-score 80%",
+            "--errors 7 --n 285 --candidates 40",
+            "--empirical-risk 0.1 --kl 5 --n 1000",
+        ],
+        {
+            "column": "Reading the table",
+            "delta": "What is certified",
+            "max_risk": "The gate",
+            "errors": "Without a table",
+            "show_all": "Output",
+        },
+    ),
+    "refute": Entry(
+        _TEST,
+        refute,
+        ["pac-bayes-2020", '--formula "sigma * mutual / n" --scenario average'],
+        {"formula": "The bound", "algorithm": "The search", "path": "Output"},
+    ),
+    "init": Entry(_WRITE, init, ["--list", "best-of-500 --output best.yaml"]),
+    "bounds": Entry(_WRITE, bounds, ["--format markdown"]),
+    "schema": Entry(_WRITE, schema, ["> spec.schema.json"]),
 }
+_FIRST_STEPS = """\
+genbound compare           shows an example
+genbound init              writes it to spec.yaml, for you to edit
+genbound COMMAND --help    gives a command's examples and flags"""
 
 
 def _print_version(wanted: bool) -> None:
@@ -44,29 +103,31 @@ def _genbound(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """The exact generalization error of a learning problem, beside its information-theoretic bounds.
-
-    Start with genbound compare, which shows an example, and genbound init, which writes it to spec.yaml.
-    """
+    """The exact generalization error of a learning problem, beside its information-theoretic bounds."""
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
     """Building a command takes milliseconds, so only the one that is named is built."""
+    named = bool(arguments) and arguments[0] in COMMANDS
     app = typer.Typer(
+        cls=Program,
         callback=_genbound,
+        epilog=_FIRST_STEPS,
         no_args_is_help=True,
-        add_completion=False,
+        add_completion=not named,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        context_settings={"help_option_names": ["--help", "-h"]},
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": WIDTH},
     )
-    if arguments and arguments[0] in COMMANDS:
-        commands = {arguments[0]: COMMANDS[arguments[0]]}
-    else:
-        from genbound.plugins import installed_plugins
-
-        plugins = (name for name in installed_plugins() if name not in COMMANDS)
-        commands = COMMANDS | {name: family_command(name, "The bounds of a plugin.") for name in plugins}
-    for name, command in commands.items():
-        app.command(name)(with_flag_groups(command))
+    for name, entry in ({arguments[0]: COMMANDS[arguments[0]]} if named else _with_plugins()).items():
+        examples = "\n".join(f"genbound {name} {example}" for example in entry.examples)
+        register = app.command(name, cls=Command, epilog=examples, rich_help_panel=entry.job)
+        register(with_flag_groups(entry.run, entry.topics))
     return app
+
+
+def _with_plugins() -> dict[str, Entry]:
+    from genbound.plugins import installed_plugins
+
+    plugins = (name for name in installed_plugins() if name not in COMMANDS)
+    return COMMANDS | {name: _family(name, "The bounds of a plugin.") for name in plugins}

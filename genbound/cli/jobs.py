@@ -9,6 +9,7 @@ from pathlib import Path
 from genbound.analysis import Analysis, Request
 from genbound.cli.messages import note, progress_bar, tell, warn_of_large_delta
 from genbound.cli.options import EngineFlags, SpecFlags
+from genbound.cli.wrong_file import refuse_a_table
 from genbound.errors import Fault, InputError
 from genbound.results.report import Report
 from genbound.settings import Settings
@@ -66,7 +67,11 @@ def load_spec(path: str | None, flags: SpecFlags, *, example_will_do: bool) -> S
     """Only a table for people may fall back on the example: no script should pass on it."""
     if path is not None or Path(DEFAULT_SPEC).exists():
         with redirect_stdout(sys.stderr):
-            return load(DEFAULT_SPEC if path is None else path, allow_code=flags.allow_code)
+            try:
+                return load(DEFAULT_SPEC if path is None else path, allow_code=flags.allow_code)
+            except InputError:
+                refuse_a_table(path or DEFAULT_SPEC)
+                raise
     if not example_will_do:
         raise InputError(
             f"no spec was named and there is no {DEFAULT_SPEC} here",

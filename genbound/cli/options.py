@@ -1,13 +1,17 @@
 """The flags that commands share."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
 from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
+
+from genbound.cli.completion import engine_names
+from genbound.settings import ENGINES
 
 
 class Format(StrEnum):
@@ -18,8 +22,10 @@ class Format(StrEnum):
     LATEX = "latex"
 
 
-def text_option(flag: str, metavar: str, help_text: str) -> Any:
-    return Option(flag, metavar=metavar, help=help_text, show_default=False)
+def text_option(
+    flag: str, metavar: str, help_text: str, complete: Callable[..., list[str]] | None = None
+) -> Any:
+    return Option(flag, metavar=metavar, help=help_text, show_default=False, autocompletion=complete)
 
 
 def number_option(
@@ -42,7 +48,10 @@ def number_option(
 
 Specs = Annotated[
     list[str] | None,
-    Argument(metavar="[SPEC...]", help="YAML or JSON specs; - is standard input. By default ./spec.yaml."),
+    Argument(
+        metavar="[SPEC...]",
+        help="Learning problems in YAML or JSON; - is standard input. By default ./spec.yaml.",
+    ),
 ]
 
 
@@ -52,13 +61,18 @@ class SpecFlags:
 
     n: Annotated[str | None, text_option("--n", "N", "The sample size.")] = None
     delta: Annotated[str | None, text_option("--delta", "P", "The probability that a bound may fail.")] = None
-    sigma: Annotated[str | None, text_option("--sigma", "S", "auto, range, or a sub-Gaussian constant.")] = (
+    sigma: Annotated[
+        str | None, text_option("--sigma", "S", "The loss's sub-Gaussian constant: auto, range or a number.")
+    ] = None
+    m: Annotated[str | None, text_option("--m", "M", "The moments' order. By default each bound's best.")] = (
         None
     )
-    m: Annotated[str | None, text_option("--m", "M", "The moments' order; else each bound's best.")] = None
-    alpha: Annotated[str | None, text_option("--alpha", "A", "The order of α-MI; else its best.")] = None
+    alpha: Annotated[
+        str | None, text_option("--alpha", "A", "The order of Sibson's information. By default the best.")
+    ] = None
     assignments: Annotated[
-        list[str] | None, text_option("--set", "KEY=VALUE", "Override a dotted key of the spec. Repeatable.")
+        list[str] | None,
+        text_option("--set", "KEY=VALUE", "Change any key, as in algorithm.temperature=0.5. Repeatable."),
     ] = None
     allow_code: Annotated[bool, Option("--allow-code", help="Let a spec run its Python algorithm.")] = False
 
@@ -66,18 +80,23 @@ class SpecFlags:
 @dataclass(frozen=True)
 class EngineFlags:
     engine: Annotated[
-        str, text_option("--engine", "NAME", "auto (the default), sequences, types, typical or sampling.")
+        str, text_option("--engine", "NAME", f"One of {', '.join(ENGINES)}. By default auto.", engine_names)
     ] = "auto"
     samples: Annotated[
-        int | None, number_option("--samples", "N", "How many datasets to draw, if any are.", whole=True)
+        int | None,
+        number_option(
+            "--samples", "N", "How many datasets to draw for the figures that are sampled.", whole=True
+        ),
     ] = None
-    seed: Annotated[int, number_option("--seed", "N", "The seed of those draws; else 0.", whole=True)] = 0
+    seed: Annotated[
+        int, number_option("--seed", "N", "The seed of the sampling. By default 0.", whole=True)
+    ] = 0
     left_out: Annotated[
         float | None,
-        number_option("--left-out", "P", "About how much probability typical may leave unvisited."),
+        number_option("--left-out", "P", "About how much probability the typical engine may skip."),
     ] = None
     workers: Annotated[
-        int | None, number_option("--workers", "N", "How many cores to use; else all.", whole=True)
+        int | None, number_option("--workers", "N", "How many cores to use. By default all.", whole=True)
     ] = None
     dry_run: Annotated[bool, Option("--dry-run", help="Print the engine, size and memory, and stop.")] = False
 
@@ -85,15 +104,37 @@ class EngineFlags:
 @dataclass(frozen=True)
 class OutputFlags:
     output_format: Annotated[
-        Format, text_option("--format", "FORMAT", "table (the default), json, csv, markdown or latex.")
+        Format,
+        text_option(
+            "--format", "FORMAT", "table (the default), json, csv, markdown or latex.", lambda: list(Format)
+        ),
     ] = Format.TABLE
     get: Annotated[
-        str | None, text_option("--get", "PATH", "Print one number by its JSON path: bounds.mi.value.")
+        str | None, text_option("--get", "PATH", "Print one value of the JSON, by its keys joined with dots.")
     ] = None
 
 
-def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer each field of a dataclass parameter as a flag of its own, and gathers them again."""
+_TOPICS = {
+    "SpecFlags": "Changing the spec",
+    "EngineFlags": "How it is computed",
+    "OutputFlags": "Output",
+    "PlotFlags": "Figures",
+}
+
+
+def _under(topic: str | None, parameter: inspect.Parameter) -> inspect.Parameter:
+    """The same flag, listed under `topic` in the help. It is a copy, since commands share flags."""
+    kind, info = get_args(parameter.annotation)
+    info = copy(info)
+    info.rich_help_panel = topic
+    return parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=Annotated[kind, info])
+
+
+def with_flag_groups(command: Callable[..., None], topics: Mapping[str, str]) -> Callable[..., None]:
+    """Shows typer each field of a dataclass parameter as a flag of its own, and gathers them again.
+
+    A group is a topic of the help. `topics` begins others at some of the command's own parameters.
+    """
     own = inspect.signature(command).parameters
     groups = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
 
@@ -103,8 +144,14 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})  # type: ignore[operator]
         command(**values)
 
-    spread = [p for name, p in own.items() if name not in groups]
-    spread += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]  # type: ignore[arg-type]
-    gathered.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in spread])  # type: ignore[attr-defined]
+    spread, topic = [], None
+    for name, parameter in own.items():
+        if name not in groups:
+            topic = topics.get(name, topic)
+            spread.append(_under(topic, parameter))
+    for group in groups.values():
+        flags = inspect.signature(group).parameters.values()  # type: ignore[arg-type]
+        spread += [_under(_TOPICS[group.__name__], flag) for flag in flags]  # type: ignore[union-attr]
+    gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     gathered.__annotations__ = {p.name: p.annotation for p in spread}
     return gathered

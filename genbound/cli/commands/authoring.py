@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from genbound.cli.completion import example_names
 from genbound.cli.messages import note
 from genbound.cli.options import text_option
 from genbound.files import check_writable, write_file
@@ -13,10 +14,13 @@ from genbound.files import check_writable, write_file
 
 def init(
     example: Annotated[
-        str | None, Argument(metavar="[EXAMPLE]", help="An example's name; else gibbs.")
+        str | None,
+        Argument(
+            metavar="[EXAMPLE]", help="An example's name. By default gibbs.", autocompletion=example_names
+        ),
     ] = None,
     path: Annotated[
-        str, text_option("--output", "FILE", "Where to write it; - is standard output.")
+        str, text_option("--output", "FILE", "Where to write it; - is standard output. By default spec.yaml.")
     ] = "spec.yaml",
     listing: Annotated[bool, Option("--list", help="List the examples.")] = False,
 ) -> None:

@@ -8,6 +8,7 @@ from typer import Option
 
 from genbound.cli.messages import note, warn
 from genbound.cli.options import Format
+from genbound.cli.wrong_file import unless_a_spec
 from genbound.errors import InputError
 
 # Numbers are taken as text, since typer's own refuse 1e6 and 5% and accept nan.
@@ -22,7 +23,7 @@ def certify(
     table: Annotated[
         Text,
         typer.Argument(
-            metavar="TABLE",
+            metavar="[TABLE]",
             help="A row per example and a column per model: CSV, JSON Lines, .npy, or - for standard input.",
         ),
     ] = None,
@@ -40,7 +41,7 @@ def certify(
     ] = None,
     loss_range: Annotated[
         tuple[str, str] | None,
-        _flag("LOW HIGH", "The limits that the values have by definition; else 0 1.", "--range"),
+        _flag("LOW HIGH", "The limits that the values have by definition. By default 0 1.", "--range"),
     ] = None,
     clip: Annotated[bool, _flag(None, "Clip to --range, and certify the clipped loss.", "--clip")] = False,
     ignore: Annotated[list[str] | None, _flag("COLUMN", "A column that is not a model. Repeatable.")] = None,
@@ -53,7 +54,7 @@ def certify(
         _flag(None, "Whether quotes enclose cells, or are just text.", "--quotes/--no-quotes"),
     ] = None,
     delta: Annotated[
-        str, _flag("P", "The chance that the certificate is wrong; else 0.05.", "--delta")
+        str, _flag("P", "The chance that the certificate is wrong. By default 0.05.", "--delta")
     ] = "0.05",
     candidates: Annotated[
         Text, _flag("K", "How many models were tried on these examples, discarded ones too.")
@@ -69,11 +70,14 @@ def certify(
         Text,
         _flag(
             "NAME",
-            "binomial, kl, hoeffding, pac-bayes-kl, mcallester or betting; else the first that applies.",
+            "binomial, kl, hoeffding, pac-bayes-kl, mcallester or betting. "
+            "By default the first that applies.",
         ),
     ] = None,
     max_risk: Annotated[Text, _flag("RISK", "Exit 1 if the certificate is above this.")] = None,
-    min_score: Annotated[Text, _flag("SCORE", "With --scores: exit 1 if it is below this.")] = None,
+    min_score: Annotated[
+        Text, _flag("SCORE", "With --scores: exit 1 if the certificate is below this.")
+    ] = None,
     max_excess: Annotated[
         Text, _flag("RISK", "Exit 1 if the model may be worse than --baseline by more.")
     ] = None,
@@ -83,7 +87,9 @@ def certify(
     ] = False,
     errors: Annotated[Text, _flag("K", "The number of errors.")] = None,
     empirical_risk: Annotated[Text, _flag("RISK", "The mean loss.")] = None,
-    n: Annotated[Text, _flag("COUNT", "The number of examples behind either.", "--n")] = None,
+    n: Annotated[
+        Text, _flag("COUNT", "The number of examples behind --errors or --empirical-risk.", "--n")
+    ] = None,
     kl: Annotated[
         Text, _flag("NATS", "KL(posterior ‖ prior), not divided by n, with --empirical-risk.")
     ] = None,
@@ -91,13 +97,13 @@ def certify(
         Text, _flag("M", "The mean loss is that of M models drawn from the posterior.")
     ] = None,
     posterior_delta: Annotated[
-        Text, _flag("P", "The chance that those draws mislead, added to δ; else 0.01.")
+        Text, _flag("P", "The chance that those draws mislead, added to δ. By default 0.01.")
     ] = None,
     show_all: Annotated[bool, _flag(None, "Also show the other methods' bounds.", "--all")] = False,
     optimism: Annotated[
         bool, _flag(None, "Also estimate how much choosing the best flatters it.", "--optimism")
     ] = False,
-    seed: Annotated[str, _flag("N", "The seed of --optimism's resampling; else 0.")] = "0",
+    seed: Annotated[str, _flag("N", "The seed of --optimism's resampling. By default 0.")] = "0",
     output_format: Annotated[
         Format, _flag("FORMAT", "table (the default), json, csv, markdown or latex.", "--format")
     ] = Format.TABLE,
@@ -105,16 +111,10 @@ def certify(
         Text, _flag("PATH", "Print one value by its JSON path, such as certificate.risk_bound.")
     ] = None,
 ) -> None:
-    """Certify a model's true risk from its losses on real data.
+    """Bound a real model's risk, from a table of its losses.
 
-    Picks the best model of the table and bounds its risk, allowing for the choice.
-
-    \b
-    genbound certify losses.csv --column a --column b --strict --max-risk 10%
-    genbound certify predictions.csv --label y --baseline old --max-excess 0
-    genbound certify results.jsonl --column passed --scores --min-score 80%
-    genbound certify --errors 7 --n 285 --candidates 40
-    genbound certify --empirical-risk 0.1 --kl 5 --n 1000
+    Picks the best model of the table and bounds its true risk, allowing for the choice. With a limit it is a
+    gate for CI. For the spec of a learning problem, use genbound check.
     """
     from genbound import certificates
     from genbound.render.output import Output
@@ -129,38 +129,39 @@ def certify(
 
     if table == "-" and sys.stdin.isatty():
         raise InputError("nothing is piped to standard input", "Pipe a table in, or give its path.")
-    certificate = certificates.certify(
-        sys.stdin.buffer if table == "-" else table,
-        errors=whole(errors, "--errors"),
-        empirical_risk=real(empirical_risk, "--empirical-risk"),
-        kl=real(kl, "--kl"),
-        n=whole(n, "--n"),
-        delta=read_number(delta, "--delta"),
-        candidates=whole(candidates, "--candidates"),
-        model=model,
-        prior=prior,
-        method=method,
-        loss_range=loss_range
-        and (read_number(loss_range[0], "--range"), read_number(loss_range[1], "--range")),
-        posterior_samples=whole(posterior_samples, "--posterior-samples"),
-        posterior_delta=real(posterior_delta, "--posterior-delta"),
-        max_risk=real(max_risk, "--max-risk"),
-        ignore=ignore or (),
-        header=header,
-        optimism=optimism,
-        seed=read_whole(seed, "--seed"),
-        column=column or None,
-        long=long,
-        label=label,
-        loss=loss,
-        scores=scores,
-        min_score=real(min_score, "--min-score"),
-        clip=clip,
-        baseline=baseline,
-        max_excess=real(max_excess, "--max-excess"),
-        quotes=quotes,
-        strict=strict,
-    )
+    with unless_a_spec(table):
+        certificate = certificates.certify(
+            sys.stdin.buffer if table == "-" else table,
+            errors=whole(errors, "--errors"),
+            empirical_risk=real(empirical_risk, "--empirical-risk"),
+            kl=real(kl, "--kl"),
+            n=whole(n, "--n"),
+            delta=read_number(delta, "--delta"),
+            candidates=whole(candidates, "--candidates"),
+            model=model,
+            prior=prior,
+            method=method,
+            loss_range=loss_range
+            and (read_number(loss_range[0], "--range"), read_number(loss_range[1], "--range")),
+            posterior_samples=whole(posterior_samples, "--posterior-samples"),
+            posterior_delta=real(posterior_delta, "--posterior-delta"),
+            max_risk=real(max_risk, "--max-risk"),
+            ignore=ignore or (),
+            header=header,
+            optimism=optimism,
+            seed=read_whole(seed, "--seed"),
+            column=column or None,
+            long=long,
+            label=label,
+            loss=loss,
+            scores=scores,
+            min_score=real(min_score, "--min-score"),
+            clip=clip,
+            baseline=baseline,
+            max_excess=real(max_excess, "--max-excess"),
+            quotes=quotes,
+            strict=strict,
+        )
     for message in certificate.notes:
         note(message)
     for message in certificate.warnings:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from genbound.cli.completion import limit_names
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
 from genbound.errors import InputError
 
@@ -17,13 +18,21 @@ def check(
     specs: Specs = None,
     maxima: Annotated[
         list[str] | None,
-        text_option("--max", "NAME=LIMIT", "A limit on a bound or a key of exact. Repeatable."),
+        text_option(
+            "--max",
+            "NAME=LIMIT",
+            "A limit on a bound, or on a figure such as generalization_error. Repeatable.",
+            limit_names,
+        ),
     ] = None,
     allow_estimates: Annotated[
         bool, Option("--allow-estimates", help="Accept a sampled figure by its 99% upper end.")
     ] = False,
 ) -> None:
-    """A gate for CI: hold bounds against limits.
+    """Fail a build if a spec's bounds exceed their limits.
+
+    The limits come from check: in the spec and from --max. For a table of a real model's losses, use genbound
+    certify.
 
     Exits 0 if every limit is met, 1 if one is exceeded, and 2 if one cannot be decided or the input is bad.
     """

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from genbound.cli.completion import bound_lists
 from genbound.cli.messages import note
 from genbound.cli.options import EngineFlags, OutputFlags, SpecFlags, Specs, text_option
 from genbound.cli.plotting import PlotFlags
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
     from genbound.render.formats.sheet import Sheet
     from genbound.results.report import Report
 
-Only = Annotated[list[str] | None, text_option("--only", "NAME,...", "Just these bounds, by their names.")]
+Only = Annotated[
+    list[str] | None,
+    text_option(
+        "--only", "NAME,...", "Compute just these bounds; genbound bounds lists the names.", bound_lists
+    ),
+]
 ShowAll = Annotated[bool, Option("--all", help="Show every bound, not only the main ones.")]
 
 
@@ -36,7 +42,7 @@ def compare(
     only: Only = None,
     show_all: ShowAll = False,
 ) -> None:
-    """The bounds by scenario, tightest first, beside the truth."""
+    """Show the bounds beside the truth, tightest first."""
     from genbound.analysis import Request
     from genbound.bounds.registry import Registry
     from genbound.cli.reporting import report_on

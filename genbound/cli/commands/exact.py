@@ -11,7 +11,12 @@ if TYPE_CHECKING:
     from genbound.numerics import Floats
 
 ReferenceFlag = Annotated[
-    str | None, text_option("--reference", "P,P,...", "P_S, a law over the outcomes; else the data's own.")
+    str | None,
+    text_option(
+        "--reference",
+        "P,P,...",
+        "The law over the outcomes from which the worst case is tilted. By default the data's.",
+    ),
 ]
 
 
@@ -20,22 +25,31 @@ def exact(
     engine: EngineFlags,
     output: OutputFlags,
     specs: Specs = None,
-    beta: Annotated[float, number_option("--beta", "B", "β of the worst-case identities; else 1.")] = 1.0,
+    beta: Annotated[
+        float, number_option("--beta", "B", "The tilt β in the worst-case identities. By default 1.")
+    ] = 1.0,
     reference: ReferenceFlag = None,
     temperature: Annotated[
         float | None,
         number_option(
-            "--reference-temperature", "T", "λ of the reference Gibbs algorithm; else its own, or 1."
+            "--reference-temperature",
+            "T",
+            "The temperature λ in the gibbs-reference identity. By default the algorithm's, or 1.",
         ),
     ] = None,
     prior: Annotated[
-        str | None, text_option("--reference-prior", "P,P,...", "Its Q, over the hypotheses; else uniform.")
+        str | None,
+        text_option(
+            "--reference-prior",
+            "P,P,...",
+            "The prior over the hypotheses in the gibbs-reference identity. By default uniform.",
+        ),
     ] = None,
     show_all: Annotated[
         bool, Option("--all", help="Also show two published identities that are false.")
     ] = False,
 ) -> None:
-    """The exact error, information measures and identities."""
+    """Show the error, information measures and identities."""
     from genbound.analysis import References, Request
     from genbound.cli.reporting import report_on
     from genbound.problems.tilting import with_table

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from genbound.cli.completion import bound_names
 from genbound.cli.messages import note, progress_bar, tell, warn_of_large_delta
 from genbound.cli.options import OutputFlags, number_option, text_option
 from genbound.errors import InputError
@@ -19,37 +20,57 @@ DEFAULT_BUDGET = 150_000
 def refute(
     output: OutputFlags,
     name: Annotated[
-        str | None, Argument(metavar="[NAME]", help="A built-in bound, a plugin's, or one of --spec.")
+        str | None,
+        Argument(
+            metavar="[NAME]",
+            help="A built-in bound, a plugin's, or one of --spec.",
+            autocompletion=bound_names,
+        ),
     ] = None,
     formula: Annotated[
-        str | None, text_option("--formula", "TEXT", "A bound, as under bounds in a spec.")
+        str | None,
+        text_option("--formula", "TEXT", "In place of NAME: a formula, written as in a spec's bounds."),
     ] = None,
     scenario: Annotated[
-        str | None, text_option("--scenario", "NAME", "What it bounds: average, pac-bayes or single-draw.")
+        str | None,
+        text_option(
+            "--scenario",
+            "NAME",
+            "What --formula bounds: average, pac-bayes or single-draw.",
+            lambda: ["average", "pac-bayes", "single-draw"],
+        ),
     ] = None,
-    spec: Annotated[str | None, text_option("--spec", "FILE", "A spec with NAME under bounds.")] = None,
+    spec: Annotated[
+        str | None, text_option("--spec", "FILE", "The spec that defines NAME among its own bounds.")
+    ] = None,
     algorithm: Annotated[
         str | None, text_option("--algorithm", "KIND", "Search only constant, erm, gibbs or kernel.")
     ] = None,
     n: Annotated[
-        int | None, number_option("--n", "N", "Fix the sample size; else it is searched.", whole=True)
+        int | None, number_option("--n", "N", "Fix the sample size. By default it is searched.", whole=True)
     ] = None,
-    delta: Annotated[float | None, number_option("--delta", "P", "Fix δ; else it is searched.")] = None,
+    delta: Annotated[float | None, number_option("--delta", "P", "Fix δ. By default it is searched.")] = None,
     m: Annotated[
-        float | None, number_option("--m", "M", "Fix the moments' order; else as in compare.", infinite=True)
+        float | None, number_option("--m", "M", "Fix the moments' order. By default the best.", infinite=True)
     ] = None,
     alpha: Annotated[
-        float | None, number_option("--alpha", "A", "Fix the order of α-MI, likewise.", infinite=True)
+        float | None,
+        number_option(
+            "--alpha", "A", "Fix the order of Sibson's information. By default the best.", infinite=True
+        ),
     ] = None,
-    seed: Annotated[int, number_option("--seed", "N", "The seed of the search; else 0.", whole=True)] = 0,
+    seed: Annotated[
+        int, number_option("--seed", "N", "The seed of the search. By default 0.", whole=True)
+    ] = 0,
     budget: Annotated[
         int,
         number_option(
-            "--budget", "N", f"The most problems to evaluate; else {DEFAULT_BUDGET:,}.", whole=True
+            "--budget", "N", f"The most problems to evaluate. By default {DEFAULT_BUDGET:,}.", whole=True
         ),
     ] = DEFAULT_BUDGET,
     path: Annotated[
-        str | None, text_option("--output", "FILE", "Where to write a counterexample; else a free name.")
+        str | None,
+        text_option("--output", "FILE", "Where to write a counterexample. By default a free name."),
     ] = None,
     force: Annotated[bool, Option("--force", help="Let --output overwrite a file.")] = False,
 ) -> None:

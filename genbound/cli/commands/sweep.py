@@ -39,9 +39,10 @@ def sweep(
         str | None, text_option("--scheduler", "ADDRESS", "Run the points on this Dask cluster.")
     ] = None,
 ) -> None:
-    """The bounds and the truth over a range of any key, or a grid of several.
+    """Follow the bounds and the truth as n or any key varies.
 
-    A range lin:FROM:TO:COUNT or log:FROM:TO:COUNT has COUNT points, both ends included.
+    Several keys make a grid. A range lin:FROM:TO:COUNT or log:FROM:TO:COUNT has COUNT points, both ends
+    included.
     """
     from genbound.cli.commands.sweep_output import broken_bounds, conclude, write_plan, write_results
     from genbound.cli.jobs import load_spec, overrides_of, split_assignment, with_engine

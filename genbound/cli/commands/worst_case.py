@@ -10,21 +10,32 @@ def worst_case(
     spec: SpecFlags,
     output: OutputFlags,
     specs: Specs = None,
-    beta: Annotated[float | None, number_option("--beta", "B", "A smaller β tilts further; else 1.")] = None,
+    beta: Annotated[
+        float | None,
+        number_option("--beta", "B", "The tilt: a smaller β moves the data further. By default 1."),
+    ] = None,
     radius: Annotated[
         float | None,
-        number_option("--radius", "NATS", "Solve for the β at this KL from the reference.", infinite=True),
+        number_option(
+            "--radius",
+            "NATS",
+            "In place of --beta: how far the data may move, as a KL divergence.",
+            infinite=True,
+        ),
     ] = None,
     reference: ReferenceFlag = None,
     p1: Annotated[
         str | None,
-        text_option("--p1", "P,P,...", "With --p2: write the gap R(P1) − R(P2) as Lemma 2's terms."),
+        text_option(
+            "--p1", "P,P,...", "Split the risk under this law, less that under --p2, into four divergences."
+        ),
     ] = None,
     p2: Annotated[
-        str | None, text_option("--p2", "P,P,...", "Whichever is not given is the data's law.")
+        str | None,
+        text_option("--p2", "P,P,...", "The law that --p1 is compared with. Each is by default the data's."),
     ] = None,
 ) -> None:
-    """Each hypothesis's worst-case data distribution."""
+    """Find the nearby data on which each hypothesis does worst."""
     from genbound.cli.jobs import load_jobs
     from genbound.identities.tilted_families import tilted_family
     from genbound.identities.worst_case import worst_cases
