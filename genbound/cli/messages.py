@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from genbound.render.formats.text import printable
+from genbound.notation.names import printable
 
 _QUIET_SECONDS = 0.7
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
+from genbound.notation.names import printable
 from genbound.render.formats.json import json_line, pick, uncertainty
 from genbound.render.formats.sheet import CsvValue, Sheet, csv_line
-from genbound.render.formats.text import printable
 
 
 def print_value(tree: Mapping[str, object], path: str, place: str = "") -> None:

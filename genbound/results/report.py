@@ -5,11 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
 
+from genbound.notation.cells import cell, legends
+from genbound.notation.summary import Line, Summary
 from genbound.numerics.span import Span
 
 Scenario = Literal["average", "pac-bayes", "single-draw"]
 SCENARIOS: tuple[Scenario, ...] = get_args(Scenario)
 Kind = Literal["exact", "enclosure", "confidence"]
+_FEW_BOUNDS = 6
+"""A report's repr lists all of its bounds if it has no more than these."""
 
 
 def weakest(kinds: Iterable[Kind]) -> Kind:
@@ -180,7 +184,7 @@ class Method:
     """The other engines that were used. The work, memory, mass left out and samples above include theirs."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     name: str
     algorithm: str
@@ -215,3 +219,51 @@ class Report:
             if not bound.data_dependent and not bound.refuted
         }
         return min(values, key=lambda name: float(f"{values[name]:.12g}"), default=None)
+
+    def __repr__(self) -> str:
+        return self._summary().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._summary().as_html()
+
+    def _summary(self) -> Summary:
+        """The error, and each scenario's tightest bound beside the user's own, under their Python names."""
+        tightest = {self.tightest(scenario) for scenario in SCENARIOS}
+        bounds = {
+            name: bound
+            for scenario in SCENARIOS
+            for name, bound in self.bounds.items()
+            if bound.scenario == scenario
+            if len(self.bounds) <= _FEW_BOUNDS or name in tightest or not bound.built_in
+        }
+
+        def line(name: str, bound: BoundResult) -> Line:
+            marks = {
+                bound.scenario: True,
+                "tightest": name in tightest,
+                "a mean": bound.data_dependent,
+                "REFUTED": bound.refuted,
+                "unproved": not bound.proved,
+                "vacuous": bound.vacuous,
+            }
+            remark = ", ".join(mark for mark, applies in marks.items() if applies)
+            return name, cell(bound.figure, upper_only=True, scale=self.scale), remark
+
+        groups = {
+            ".exact": [(name, cell(figure, scale=self.scale), "") for name, figure in self.exact.items()],
+            ".bounds": [line(name, bound) for name, bound in bounds.items()],
+        }
+        rest = {
+            "more in .bounds": len(self.bounds) - len(bounds),
+            "in .information": len(self.information),
+            "in .identities": len(self.identities),
+        }
+        notes = legends([*self.exact.values(), *(bound.figure for bound in bounds.values())])
+        if hidden := ", ".join(f"{count} {where}" for where, count in rest.items() if count):
+            notes.append(f"Not shown: {hidden}.")
+        sigma = f"{self.sigma:.4g}" if self.sigma < math.inf else "∞"
+        heading = [
+            f"Report of {self.name} · {self.algorithm}",
+            f"n = {self.n:,} · δ = {self.delta:g} · σ = {sigma} · engine {self.method.engine}",
+        ]
+        return Summary(heading, {title: lines for title, lines in groups.items() if lines}, notes)

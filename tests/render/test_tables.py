@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from genbound.notation.cells import cell
 from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.formats.terminal import as_terminal
-from genbound.render.views.figures import cell
 from genbound.results.report import Figure
 
 GIBBS = Path(__file__).parents[2] / "configs/gibbs.yaml"

@@ -12,8 +12,8 @@ from functools import cache
 
 from pylatexenc.latexencode import unicode_to_latex
 
+from genbound.notation.names import printable
 from genbound.render.formats.sheet import Row, Sheet, narrowed
-from genbound.render.formats.text import printable
 
 _ROOM = {"": 69, r"\footnotesize": 81, r"\scriptsize": 86}
 """How many digits of each font span a text width of 345 pt."""

@@ -10,8 +10,8 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
+from genbound.notation.names import printable
 from genbound.render.formats.sheet import Row, Sheet, narrowed
-from genbound.render.formats.text import printable
 
 _WIDTH_OF_A_PIPE = 80
 _GAP = 2

@@ -5,12 +5,13 @@ from collections.abc import Collection
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 
+from genbound.notation.cells import cell
 from genbound.render.plots import looks
 from genbound.render.plots.page import Page
 from genbound.render.plots.scales import Extent
 from genbound.render.plots.style import font_scale
 from genbound.render.views.comparison import assumption_notes, ranked
-from genbound.render.views.figures import cell, facts, how, scenario_title, truth_of
+from genbound.render.views.figures import facts, how, scenario_title, truth_of
 from genbound.results.report import SCENARIOS, Figure, Report
 
 _ROW_HEIGHT, _LEAST_ROW_HEIGHT = 0.18, 0.115

@@ -6,12 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 
+from genbound.notation.cells import cell
 from genbound.render.plots.legend import legend_below
 from genbound.render.plots.looks import BAND_OPACITY, QUANTITIES, Look, colour, faint, ink, truth_look
 from genbound.render.plots.page import PANEL_WIDTH, Page
 from genbound.render.plots.scales import label_logarithmic
 from genbound.render.plots.style import font_scale
-from genbound.render.views.figures import cell, facts, how, truth_of
+from genbound.render.views.figures import facts, how, truth_of
 from genbound.results.report import DensityLaw, Report
 
 _BARS = 48

@@ -8,7 +8,7 @@ from matplotlib import rcParams
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from genbound.render.formats.text import printable
+from genbound.notation.names import printable
 
 _POINTS = 72
 """In an inch. Other lengths are in inches."""

@@ -8,8 +8,9 @@ from decimal import Decimal
 from genbound.certificates.gate import LIKELY
 from genbound.certificates.json import certificate_record, certificate_tree
 from genbound.certificates.results import Certificate, Gate, Optimism, RiskBound, counted
+from genbound.notation.names import printable
+from genbound.notation.numbers import Direction, number
 from genbound.render.formats.sheet import Row, Sheet
-from genbound.render.formats.text import Direction, number, printable
 from genbound.render.output import Output
 
 

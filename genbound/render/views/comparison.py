@@ -5,18 +5,10 @@ from collections.abc import Collection, Mapping
 
 from genbound.bounds.names import RESERVED
 from genbound.measures import MEASURES, TRUTHS
+from genbound.notation.cells import NOISE, cell, legends
+from genbound.notation.numbers import number
 from genbound.render.formats.sheet import Row, Sheet
-from genbound.render.formats.text import number
-from genbound.render.views.figures import (
-    NOISE,
-    cell,
-    confidence,
-    legends,
-    listed,
-    reasons,
-    scenario_title,
-    truth_of,
-)
+from genbound.render.views.figures import confidence, listed, reasons, scenario_title, truth_of
 from genbound.results.report import SCENARIOS, BoundResult, Figure, Report, Scenario
 
 HEADLINE_BOUNDS = ("mi", "pac-bayes", "moment", "leakage", "strong-converse", "union")

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from genbound.measures import MEASURES
 from genbound.measures.measure import Measure
+from genbound.notation.cells import cell, legends
+from genbound.notation.numbers import number
 from genbound.render.formats.sheet import Row, Sheet
-from genbound.render.formats.text import number
-from genbound.render.views.figures import cell, confidence, legends, reasons
+from genbound.render.views.figures import confidence, reasons
 from genbound.results.report import Figure, Identity, Report
 
 _DIGITS = 6

@@ -3,8 +3,9 @@
 import textwrap
 from collections.abc import Sequence
 
+from genbound.notation.names import printable
+from genbound.notation.numbers import number
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
-from genbound.render.formats.text import number, printable
 from genbound.render.output import Output
 from genbound.results.json import SCHEMA, Ledger
 from genbound.results.report import Report

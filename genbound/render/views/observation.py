@@ -1,8 +1,8 @@
 """The tables of one observed dataset."""
 
+from genbound.notation.cells import cell
+from genbound.notation.numbers import number
 from genbound.render.formats.sheet import Row, Sheet
-from genbound.render.formats.text import number
-from genbound.render.views.figures import cell
 from genbound.results.report import Observation
 
 

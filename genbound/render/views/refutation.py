@@ -4,8 +4,8 @@ import math
 import shlex
 from collections.abc import Iterator
 
+from genbound.notation.numbers import number
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
-from genbound.render.formats.text import number
 from genbound.render.output import Output
 from genbound.results.json import SCHEMA, Ledger
 from genbound.studies.refute import Refutation

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from genbound.measures import TRUTHS
+from genbound.notation.cells import cell, legends
 from genbound.numerics import TIE
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
 from genbound.render.views.comparison import assumption_notes, is_headline, more_bounds, stand_ins
-from genbound.render.views.figures import cell, facts, how, legends, reasons, scenario_title, truth_of
+from genbound.render.views.figures import facts, how, reasons, scenario_title, truth_of
 from genbound.render.views.records import COLUMNS, METHOD_COLUMNS, method_record, report_records
 from genbound.results.report import SCENARIOS, BoundResult, Figure, Method, Report, Scenario
 from genbound.studies.sweep.grid import Grid, Point

@@ -3,8 +3,8 @@
 from typing import Any
 
 from genbound.identities.tilted_families import TiltedFamily
+from genbound.notation.numbers import number
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
-from genbound.render.formats.text import number
 from genbound.render.output import Output
 from genbound.results.json import SCHEMA
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from genbound.identities.worst_case import WorstCase
+from genbound.notation.cells import cell, plain
+from genbound.notation.numbers import number
 from genbound.problems.finite import Problem
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
-from genbound.render.formats.text import number
 from genbound.render.output import Output
-from genbound.render.views.figures import cell, plain, reasons
+from genbound.render.views.figures import reasons
 from genbound.results.json import SCHEMA, Ledger
 
 _TERMS = {

@@ -3,7 +3,7 @@
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
-from genbound.render.formats.text import decimal, number
+from genbound.notation.numbers import decimal, number
 
 
 def with_ends(low: float, high: float, digits: int) -> str:
