@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import pytest
@@ -22,22 +21,49 @@ def blocks(page, *languages):
     return [(language, text) for language, text in found if language in languages]
 
 
+def follow(cli, page, *languages):
+    """Does what a page says, in order, from an empty folder.
+
+    A YAML block whose first line is a file's name is saved as that file. A command exits 0 unless its comment
+    says that it exits 1, and prints what stands under it, where a line … is any lines.
+    """
+    for language, text in blocks(page, "yaml", *languages):
+        if language == "yaml":
+            if named := re.match(r"# (\S+\.yaml)\n", text):
+                Path(named[1]).write_text(text, encoding="utf-8")
+            continue
+        steps = text.split("$ ")[1:] if language == "console" else text.splitlines()
+        for command, _, shown in (step.partition("\n") for step in steps if step.startswith("genbound ")):
+            arguments = shlex.split(command, comments=True)[1:]
+            if arguments[0] == "sweep":
+                arguments += ["--workers", "1"]  # The same digits, from one process to start.
+            outcome = cli(*arguments)
+            assert outcome.status == ("exits 1" in command), (command, outcome.err)
+            pattern = ".*".join(map(re.escape, shown.split("…\n")))
+            assert not shown or re.fullmatch(pattern, outcome.out, re.DOTALL), outcome.out
+
+
 @pytest.mark.parametrize(
     ("page", "languages"),
     [
         *((page, ("console", "sh")) for page in ("README.md", "docs/commands.md", "docs/identities.md")),
-        *((page, ("console",)) for page in ("docs/errata.md", "docs/sweeps.md", "docs/standard-problems.md")),
+        *((f"docs/{name}.md", ("console",)) for name in ("errata", "standard-problems", "sweeps")),
     ],
 )
 def test_commands_run_and_print_what_is_shown(cli, page, languages):
-    shutil.copytree(ROOT / "examples", "examples")
-    for language, text in blocks(page, *languages):
-        steps = text.split("$ ")[1:] if language == "console" else text.splitlines()
-        for command, _, shown in (step.partition("\n") for step in steps if step.startswith("genbound ")):
-            outcome = cli(*shlex.split(command, comments=True)[1:])
-            assert outcome.status == ("exits 1" in command), (command, outcome.err)
-            pattern = ".*".join(map(re.escape, shown.split("…\n")))
-            assert not shown or re.fullmatch(pattern, outcome.out, re.DOTALL), outcome.out
+    follow(cli, page, *languages)
+
+
+def test_the_tutorial_ends_with_a_counterexample_and_a_figure(cli):
+    follow(cli, "docs/tutorial.md", "console", "sh")
+    assert Path("guess.png").read_bytes().startswith(b"\x89PNG")
+    report = cli("compare", "guess-fails.yaml", "--only", "guess", "--format", "json").json
+    assert report["bounds"]["guess"]["refuted"]
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 @pytest.mark.parametrize("index", range(3))
