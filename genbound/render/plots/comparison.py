@@ -14,8 +14,8 @@ from genbound.render.views.comparison import assumption_notes, ranked
 from genbound.render.views.figures import facts, how, scenario_title, truth_of
 from genbound.results.report import SCENARIOS, Figure, Report
 
-_ROW_HEIGHT, _LEAST_ROW_HEIGHT = 0.18, 0.115
-_LABELS_HEIGHT = 0.68
+_ROW_HEIGHT, _LEAST_ROW_HEIGHT = 0.18, 0.135
+_LABELS_HEIGHT = 0.72
 """What a panel's title and axis take. All three are in inches."""
 
 
@@ -75,9 +75,8 @@ def comparison(report: Report, shown: Collection[str], page: Page) -> Drawing:
 
 
 def _mark(panel: Axes, row: int, figure: Figure, extent: Extent, colour: looks.Colour, text: str) -> None:
-    panel.text(
-        1.025, row, text, transform=panel.get_yaxis_transform(), va="center_baseline", color=looks.faint()
-    )
+    beside = panel.get_yaxis_transform()
+    panel.annotate(text, (1, row), (6, 0), beside, "offset points", va="center_baseline", color=looks.faint())
     if figure.value is None:
         return
     marker = ">" if figure.value > extent.high else "<" if figure.value < extent.low else "o"

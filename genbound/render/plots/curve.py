@@ -29,7 +29,8 @@ def draw_curve(
     for marker, edge in (("^", extent.high), ("v", extent.low)):
         if beyond := [x for x, y in zip(xs, values, strict=True) if y != edge == extent.clipped(y)]:
             # Each curve's triangle is larger than the last, so that all show where several meet.
-            size = rcParams["lines.markersize"] * min(1 + 0.4 * turn, 2.4)
+            earlier = sum(line.get_marker() == marker for line in panel.lines)
+            size = rcParams["lines.markersize"] * min(1.1 + 0.45 * earlier, 2.4)
             nested: Look = look | {"marker": marker, "linestyle": "", "markersize": size, "zorder": 3}
             panel.plot(beyond, [edge] * len(beyond), **nested, clip_on=False)
     if any(figure.kind != "exact" for figure in figures):

@@ -49,7 +49,8 @@ class _Chart:
             name: {p: report.bounds[name].figure for p, report in reports} for name in self.bounds
         }
         self.figures = [figure for each in (self.truths, *self.by_name.values()) for figure in each.values()]
-        self.extent = Extent.of((figure.value for figure in self.figures), results.least_scale)
+        self.reach = [end for figure in self.figures for end in _reach(figure)]
+        self.extent = Extent.of(self.reach, results.least_scale)
 
     def curves(self, room: float) -> list[_Curve]:
         """The truth, then the bounds from the lowest up, as they stand at the panel's right end."""
@@ -59,8 +60,13 @@ class _Chart:
         order = sorted(
             heights, key=lambda name: math.inf if (y := heights[name]) is None else float(f"{y:.9g}")
         )
+        for name, figures in self.by_name.items():
+            if all(figure.value == math.inf for figure in figures.values()):
+                look_of[name] |= {"marker": "^", "linestyle": ""}
         bounds = [_Curve(self._label(name, room), look_of[name], self.by_name[name]) for name in order]
-        return [_Curve("truth", looks.truth_look(), self.truths), *bounds]
+        # In an overlay a truth has the colour of its bounds, which show on it only if it is paler.
+        pale = {} if self.overlaid is None else {"alpha": 0.4, "linewidth": 3.5}
+        return [_Curve("truth", looks.truth_look() | pale, self.truths), *bounds]
 
     def _label(self, name: str, room: float) -> str:
         """With whatever the eye would miss in the curve."""
@@ -112,7 +118,7 @@ class _Chart:
         shapes = [(curve.label, curve.look | {"color": looks.ink()}) for curve in curves]
         if all(self.ignores_overlay(curve.figures) for curve in curves):
             return shapes
-        swatch = {"marker": "s", "linestyle": "", "markersize": 6}
+        swatch = {"linestyle": "-", "linewidth": 6, "solid_capstyle": "butt"}
         return shapes + [
             (_setting(self.results, {self.overlaid: value}), swatch | {"color": looks.colour(index)})
             for index, value in enumerate(self.results.grid.axes[self.overlaid].values)
@@ -121,23 +127,29 @@ class _Chart:
 
 def curves(results: Results, page: Page, along: int, overlaid: int | None = None) -> Drawing:
     """`along` and `overlaid` are the positions of the keys that go on the horizontal axis and in colours."""
-    axes, shown = results.grid.axes, results.bounds()
+    axes, shown = results.grid.axes, worth_drawing(results)
     others = [index for index in range(len(axes)) if index not in (along, overlaid)]
     rows = [
         dict(zip(others, row, strict=True)) for row in itertools.product(*(axes[i].values for i in others))
     ]
     charts = [_Chart(results, scenario, along, overlaid) for scenario in shown]
+    if any(chart.extent.is_logarithmic for chart in charts):
+        # Slopes in neighbouring panels get compared, so their axes should be of one kind.
+        for chart in charts:
+            chart.extent = Extent.of(chart.reach, results.least_scale, ratio=2)
     facts = looks.fitting_facts(results.common(), shown)
     drawing = page.blank(max(PANEL_WIDTH * len(charts), 4), facts, _notes(results, charts))
     abreast = len(charts) if page.holds_abreast(len(charts)) else 1
     stacked, room = len(charts) // abreast, drawing.get_figwidth() / abreast
     panels = drawing.subplots(len(rows) * stacked, abreast, squeeze=False)
+    # Under the user's own title, the axis says enough of a lone average.
+    is_headed = page.title is None or list(shown) != ["average"]
     legends = []
     for chart, stack in zip(charts, panels.T.reshape(len(charts), len(rows)), strict=True):
         drawn = chart.curves(room)
         for panel, row in zip(stack, rows, strict=True):
             chart.draw(panel, drawn, row)
-            heading = results.title(chart.scenario) if panel is stack[0] else ""
+            heading = results.title(chart.scenario) if panel is stack[0] and is_headed else ""
             panel.set_title(f"{heading}\n{_setting(results, row)}".strip())
         stack[-1].set_xlabel(key_label(axes[along].key))
         entries = chart.entries(drawn)
@@ -151,6 +163,12 @@ def curves(results: Results, page: Page, along: int, overlaid: int | None = None
     labels = count * _LABELS_HEIGHT * scale + legend
     page.make_room(drawing, plots + labels, count * 0.8 * scale + labels)
     return drawing
+
+
+def worth_drawing(results: Results) -> dict[Scenario, dict[str, BoundResult]]:
+    """A scenario in which no bound applies gets a panel only if it was asked for, or if all are so."""
+    shown = results.bounds()
+    return {scenario: bounds for scenario, bounds in shown.items() if bounds or results.show_all} or shown
 
 
 def _notes(results: Results, charts: Sequence[_Chart]) -> list[str]:
@@ -167,6 +185,16 @@ def _notes(results: Results, charts: Sequence[_Chart]) -> list[str]:
     ):
         notes.append(f"A curve without colour is the same for each {key_label(results.grid.keys[overlaid])}.")
     return notes
+
+
+def _reach(figure: Figure) -> list[float]:
+    """What the axis should hold: the value and its band, unless that would dwarf it."""
+    if figure.value is None:
+        return []
+    return [
+        figure.value,
+        *(end for end in (figure.low, figure.high) if figure.value / 3 < end < 3 * figure.value),
+    ]
 
 
 def _point(values: Fixed) -> Point:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib import colormaps, colors, rcParams
 from matplotlib.figure import Figure as Drawing
 
+from genbound.render.plots.curves import worth_drawing
 from genbound.render.plots.looks import QUANTITIES, bound_notes, fitting_facts, label_of
 from genbound.render.plots.page import PANEL_WIDTH, Page
 from genbound.render.plots.scales import Extent, key_label, label_by_rank, label_logarithmic
@@ -17,18 +18,27 @@ from genbound.results.report import Figure, Report, Scenario
 
 
 def maps(results: Results, page: Page, along: int, across: int) -> Drawing:
-    axes, shown = results.grid.axes, results.bounds()
+    axes, shown = results.grid.axes, worth_drawing(results)
     xs, ys = sorted(axes[along].values), sorted(axes[across].values)
     reports = {(point[along], point[across]): report for point, report in results.reports.items()}
     notes = [
         "Each cell is one point.",
         "The two maps of a scenario share their colours.",
-        "Grey: no finite value.",
     ]
     bounds = [bound for report in reports.values() for bound in report.bounds.values()]
     if any(bound.figure.kind != "exact" for bound in bounds):
         notes.append("Some figures are enclosed or estimated: the table has their intervals.")
     lone = {s: name for s, kinds in shown.items() for name in kinds if len(kinds) == 1 and results.show_all}
+    values = {
+        scenario: [
+            {place: truth_of(report, scenario).value for place, report in reports.items()},
+            {place: _bound(report, scenario, lone.get(scenario)).value for place, report in reports.items()},
+        ]
+        for scenario in shown
+    }
+    drawn = (layer.get((x, y)) for layers in values.values() for layer in layers for x in xs for y in ys)
+    if any(value is None or math.isinf(value) for value in drawn):
+        notes.append("Grey: no finite value.")
     notes += bound_notes(shown[scenario][name] for scenario, name in lone.items())
     notes += assumption_notes(results.never_applying(), next(iter(reports.values())).sigma)
     drawing = page.blank(
@@ -41,10 +51,7 @@ def maps(results: Results, page: Page, along: int, across: int) -> Drawing:
     panels = drawing.subplots(2 * stacked, abreast, squeeze=False)
     for (scenario, kinds), column in zip(shown.items(), panels.T.reshape(len(shown), 2), strict=True):
         only = lone.get(scenario)
-        layers = [
-            {place: truth_of(report, scenario).value for place, report in reports.items()},
-            {place: _bound(report, scenario, only).value for place, report in reports.items()},
-        ]
+        layers = values[scenario]
         extent = Extent.of((value for layer in layers for value in layer.values()), results.least_scale)
         norm = (colors.LogNorm if extent.is_logarithmic else colors.Normalize)(extent.low, extent.high)
         titles = (

@@ -9,9 +9,9 @@ from matplotlib import rcParams
 from matplotlib.figure import Figure as Drawing
 
 from genbound.errors import InputError
+from genbound.render.plots.crowding import relieve_crowding
 from genbound.render.plots.lettering import font_of, line_height, wrapped
-from genbound.render.plots.looks import faint
-from genbound.render.plots.scales import thin_ticks
+from genbound.render.plots.looks import colour, faint
 from genbound.render.plots.style import Style, complaints, font_scale, styled
 
 PANEL_WIDTH = 2.85
@@ -77,7 +77,7 @@ class Page:
             try:
                 drawing = draw(self)
                 self._check_pixels(drawing)
-                thin_ticks(drawing)
+                relieve_crowding(drawing)
                 drawing.savefig(content, format=self.kind, metadata=_UNDATED.get(self.kind))
             except (ValueError, RuntimeError, OverflowError, ZeroDivisionError) as error:
                 if isinstance(error, InputError) or not self.style:
@@ -91,11 +91,13 @@ class Page:
         return content.getvalue(), cautions
 
     def rehearse(self) -> None:
-        """Draws an empty panel, so that a style which cannot be drawn is refused before the work."""
+        """Draws a small panel, so that a style which cannot be drawn is refused before the work."""
 
         def draw(page: Page) -> Drawing:
             drawing = page.blank(PANEL_WIDTH, ["δ"], [])
-            drawing.subplots().plot([0, 1])
+            panel = drawing.subplots()
+            panel.imshow([[0, 1]])
+            panel.plot([0, 1], color=colour(0))
             page.make_room(drawing, PANEL_WIDTH, 0)
             return drawing
 

@@ -1,6 +1,5 @@
 """Chooses and labels axes, for values that may be zero, negative or infinite."""
 
-import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,8 +8,6 @@ from statistics import median
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure as Drawing
-from matplotlib.transforms import Bbox
 
 from genbound.render.plots.lettering import fitted, font_of
 from genbound.studies.sweep.grid import SweptKey
@@ -41,7 +38,7 @@ def tick_text(value: float, _: object = None) -> str:
 
 def label_logarithmic(axis: Axis, low: float, high: float) -> None:
     decades = math.log10(high) - math.log10(low)
-    steps = (1, 2, 5) if decades < 2.3 else (1,)
+    steps = (1, 1.5, 2, 3, 5, 7) if decades < 0.8 else (1, 2, 5) if decades < 2.3 else (1,)
     axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter(tick_text)
     axis.set_minor_formatter(ticker.NullFormatter())
@@ -56,16 +53,19 @@ class Extent:
     is_logarithmic: bool
 
     @classmethod
-    def of(cls, values: Iterable[float | None], sigma: float) -> "Extent":
+    def of(cls, values: Iterable[float | None], sigma: float, ratio: float = _LOG_RATIO) -> "Extent":
         """Mere rounding beside `sigma` is not magnified, lest a bound of 0 seem below a truth of 0."""
+        values = list(values)
+        # What is infinite is drawn at the top edge, clear of the rest.
+        headroom = 2.5 if math.inf in values else 1
         finite = [v for v in values if v is not None and _ROUNDING * sigma < abs(v) < math.inf]
         largest = min(max(finite, default=0.0), 1e300)
         positive = [value for value in finite if value > largest / 10**_MOST_DECADES and value > 0]
-        if positive and largest > _LOG_RATIO * min(positive):
+        if positive and largest > ratio * min(positive):
             margin = min((largest / min(positive)) ** 0.06, 4)
-            return cls(min(positive) / margin, largest * margin, True)
+            return cls(min(positive) / margin, largest * margin**headroom, True)
         least, most = max(min([0.0, *finite]), -1e300), largest if largest > 0 else sigma or 1.0
-        return cls(1.05 * least, 1.07 * most, False)
+        return cls(1.05 * least, 1.07**headroom * most, False)
 
     def clipped(self, value: float) -> float:
         return min(max(value, self.low), self.high)
@@ -86,36 +86,6 @@ def label_by_rank(axis: Axis, values: list[float]) -> None:
     axis.set_major_formatter(lambda rank, _: texts[round(rank)])
 
 
-def thin_ticks(drawing: Drawing) -> None:
-    """Drops ticks until no labels touch, which shows only once the panels have their sizes."""
-    if layout := drawing.get_layout_engine():
-        layout.execute(drawing)
-    for axis in (axis for panel in drawing.axes for axis in (panel.xaxis, panel.yaxis)):
-        # Each row of a comparison needs its name.
-        if axis.get_inverted():
-            continue
-        low, high = axis.get_view_interval()
-        boxes = {
-            float(place): label.get_window_extent().padded(
-                0.2 * float(label.get_fontsize()) * drawing.dpi / 72
-            )
-            for place, label in zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
-            if low <= place <= high
-        }
-        places = list(boxes)
-        decades = [
-            x for x in places if axis.get_scale() == "log" and math.isclose(x, 10 ** round(math.log10(x)))
-        ]
-        choices = [places, decades, *(places[::stride] for stride in range(2, len(places)))]
-        kept = next((each for each in choices if len(each) > 1 and _apart([boxes[x] for x in each])), places)
-        if kept != places:
-            axis.set_major_locator(ticker.FixedLocator(kept))
-
-
-def _apart(boxes: list[Bbox]) -> bool:
-    return not any(first.overlaps(second) for first, second in itertools.pairwise(boxes))
-
-
 def place_key(panel: Axes, axis: SweptKey) -> dict[float, float]:
     """Sets up the horizontal axis, and gives the position of each value on it, in rising order."""
     values = sorted(axis.values)
@@ -134,5 +104,6 @@ def place_key(panel: Axes, axis: SweptKey) -> dict[float, float]:
         panel.xaxis.set_major_formatter(tick_text)
         panel.locator_params(axis="x", numticks=6)
     else:
-        panel.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=all(value % 1 == 0 for value in values)))
+        is_whole = all(value % 1 == 0 for value in values)
+        panel.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=is_whole))
     return {value: value for value in values}

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.text import Text
 
 from genbound.render.plots.scales import Extent, tick_text
 from genbound.spec import example_text
+from tests.render.plots.conftest import texts
 from tests.studies.sweep.support import lines_of
 
 ODD = r"""
@@ -20,10 +20,6 @@ algorithm: {kind: erm, noise: 0}
 bounds:
   "_$x^$": {scenario: average, formula: sqrt(2 * sigma^2 * lautum / n)}
 """
-
-
-def texts(figure):
-    return "\n".join(text.get_text() for text in figure.findobj(Text))
 
 
 def test_each_scenario_has_its_own_truth_and_unproved_bounds_are_dashed(sweep, drawn):
