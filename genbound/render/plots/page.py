@@ -1,6 +1,7 @@
 """What every figure shares: its size, its title and footnote, and its bytes."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -82,7 +83,7 @@ class Page:
             except (ValueError, RuntimeError, OverflowError, ZeroDivisionError) as error:
                 if isinstance(error, InputError) or not self.style:
                     raise
-                reason = " ".join(str(error).split())
+                reason = textwrap.shorten(str(error), 200)
                 raise InputError(f"matplotlib cannot draw in this style: {reason}", key="--style") from None
         cramped = "the panels do not fit. Give a larger --size, or draw fewer bounds with --only."
         cautions = [cramped if "constrained_layout" in message else message for message in said]
@@ -96,7 +97,7 @@ class Page:
         def draw(page: Page) -> Drawing:
             drawing = page.blank(PANEL_WIDTH, ["δ"], [])
             panel = drawing.subplots()
-            panel.imshow([[0, 1]])
+            panel.imshow([[0, 1]], rcParams["image.cmap"])
             panel.plot([0, 1], color=colour(0))
             page.make_room(drawing, PANEL_WIDTH, 0)
             return drawing

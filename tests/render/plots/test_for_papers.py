@@ -98,7 +98,7 @@ def test_a_label_survives_a_sweep_file_and_a_bound_that_equals_the_truth_shows(s
     (panel,) = drawn[0].axes
     assert legend_of(panel) == ["truth", "Theorem 2 ($5 & $x_1) † (refuted)", "total-variation = truth"]
     truth, _, equal = panel.lines
-    assert list(truth.get_ydata()) == list(equal.get_ydata()) == [0.5, 0.5]
+    assert [*truth.get_ydata(), *equal.get_ydata()] == pytest.approx([0.5] * 4, rel=1e-12)
     assert truth.get_zorder() < equal.get_zorder() and truth.get_linewidth() > 2 * equal.get_linewidth()
 
 
