@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from genbound.render.formats.latex import as_latex, for_latex
-from genbound.render.formats.sheet import Row, Sheet
+from genbound.render.formats.sheet import Row, Sheet, Symbols
 from genbound.spec import example_text
 
 
@@ -59,3 +59,21 @@ def test_no_terminal_hints(cli, command):
 def test_a_certificate_keeps_its_assumptions_without_the_advice(cli):
     latex = cli("certify", "--errors", 7, "--n", 285, "--format", "latex").out
     assert "chosen on these examples." in latex and "candidates" not in latex
+
+
+def test_only_the_programs_own_symbols_get_scripts():
+    assert for_latex(Symbols("P_W, D^m, bound_prior")) == (
+        r"P\textsubscript{W}, D\textsuperscript{m}, bound\_prior"
+    )
+    assert for_latex("P_W") == r"P\_W"
+
+
+def test_every_power_of_ten_is_raised():
+    assert for_latex("(5.7 ± 2.0)e-08").endswith(r"2.0)${\times}10^{-8}$")
+    assert for_latex("[1.2, 3.4]e-05").endswith(r"3.4{]}${\times}10^{-5}$")
+    assert for_latex("about 10^38 types") == "about $10^{38}$ types"
+
+
+def test_a_table_of_every_bound_is_one_tabular():
+    sheet = Sheet("", ["", "value"], "lr", [Row([f"bound {index}", "0.5"]) for index in range(38)])
+    assert as_latex(sheet).count(r"\begin{tabular}") == 1

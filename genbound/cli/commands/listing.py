@@ -22,8 +22,8 @@ def bounds(
     spec: Annotated[str | None, Argument(metavar="[SPEC]", help="Also list this spec's own bounds.")] = None,
 ) -> None:
     """List each bound: its formula, assumptions and source."""
-    from genbound.bounds.registry import Registry
-    from genbound.render.formats.sheet import CsvValue, Row, Sheet
+    from genbound.bounds.registry import BUILT_IN, Registry
+    from genbound.render.formats.sheet import CsvValue, Row, Sheet, Symbols
     from genbound.render.output import Output
     from genbound.results.json import SCHEMA
     from genbound.spec import load
@@ -41,7 +41,8 @@ def bounds(
         rows = []
         for b in listed:
             marks = [b.scenario, *["data-dependent"] * b.data_dependent, *["unproved"] * (not b.proved)]
-            facts = {"formula": b.statement, "assumes": b.assumptions, "source": b.source}
+            formula = Symbols(b.statement) if b is BUILT_IN.get(b.name) else b.statement
+            facts = {"formula": formula, "assumes": b.assumptions, "source": b.source}
             facts["command"] = f"genbound {b.family}" if b.family and output.output_format != "latex" else ""
             if output.output_format == "table":
                 # A column of names would take a quarter of a terminal's width from every formula.
@@ -50,7 +51,7 @@ def bounds(
             else:
                 rows.append(Row([b.name, ", ".join(marks)], "bold", starts_group=True))
                 rows += [Row([f"  {label}", text]) for label, text in facts.items() if text]
-        yield Sheet("", (), "ll", rows, [_NOTATION])
+        yield Sheet("", (), "ll", rows, [Symbols(_NOTATION)])
 
     entries = {str(record[0]): dict(zip(_COLUMNS[1:], record[1:], strict=True)) for record in records}
     tree = {"schema": SCHEMA, "bounds": entries, "notes": registry.failures}

@@ -13,13 +13,13 @@ from functools import cache
 from pylatexenc.latexencode import unicode_to_latex
 
 from genbound.notation.names import printable
-from genbound.render.formats.sheet import Row, Sheet, narrowed
+from genbound.render.formats.sheet import Row, Sheet, Symbols, narrowed
 
 _ROOM = {"": 69, r"\footnotesize": 81, r"\scriptsize": 86}
 """How many digits of each font span a text width of 345 pt."""
 _GAP = 1.6
 """Between two columns: twice the `\\tabcolsep` of 0.4 em."""
-_LINES_PER_PAGE = 34
+_LINES_PER_PAGE = {"": 34, r"\footnotesize": 43, r"\scriptsize": 50}
 
 _IN_THE_KERNEL = re.compile(
     "(?![¸«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -žΑ-ΡΣ-ώϑϕϵ‐–—‖‘’“”•…‰⁰⁴-⁹₀-₉€ℓ™←-↔⇒∀∂∃∆∇∈∏∑−∝∞∧-∫∼≈≠≡≤≥⊂⊆]"
@@ -42,9 +42,11 @@ _SPELLINGS = {
     "𝓛": r"$\mathcal{L}$",
 }
 _NUMBER = re.compile(
-    r"((?<![\w=.-])(?:-?\d+(?:\.\d+)?e[-+]\d+|-\d+\.\d+|-∞|(?<=\d[])])e[-+]\d+)(?![\w-]|\.\d))"
+    r"((?<![\w=.-])(?:-?\d+(?:\.\d+)?e[-+]\d+|-\d+\.\d+|-∞|\d+\^\d+|(?<=\d[])])e[-+]\d+)(?![\w-]|\.\d))"
 )
 """One with an exponent or a minus sign, or an interval's exponent, but no part of a name such as lr=1e-3."""
+_SCRIPT = re.compile(r"((?<=[A-ZΛΣ])_(?:max|\w)(?!\w)|(?<=max)_\w(?!\w)|\^(?:\w|\([^()]*\)))")
+"""In `Symbols`: the subscript of P_W but not that of bound_prior, and the exponent of D^m or δ^(1/m)."""
 _WORD = re.compile(r"[^ -]+-?|[ -]")
 """TeX breaks a line at a space or after a hyphen."""
 _FLAG_ADVICE = re.compile(r"; --\w[^;]*(?=\.$)|(?<=\.) (?:See|[\w ]+, give) --\w[\w -]*\.$")
@@ -54,16 +56,30 @@ _FLAG_ADVICE = re.compile(r"; --\w[^;]*(?=\.$)|(?<=\.) (?:See|[\w ]+, give) --\w
 def as_latex(sheet: Sheet) -> str:
     """Hints are left out, with the advice that ends some notes, since a paper's reader has no terminal."""
     title = [r"\medskip" + _paragraph(sheet.title, r"\bfseries") + r"\nopagebreak"] if sheet.title else []
-    notes = (_paragraph(_FLAG_ADVICE.sub("", note)) for note in sheet.notes)
-    return "\n".join([*title, *(_tables(sheet) if sheet.rows else ()), *notes])
+    notes = (_paragraph(type(note)(_FLAG_ADVICE.sub("", note))) for note in sheet.notes)
+    # A sheet with a title and no rows is the heading of the next, and stays on its page.
+    ending = [r"\nopagebreak"] if sheet.title and not sheet.rows else []
+    return "\n".join([*title, *(_tables(sheet) if sheet.rows else ()), *notes, *ending])
 
 
 def _paragraph(text: str, font: str = "") -> str:
-    return rf"{{\raggedright{font} {for_latex(text, room=55)}\par}}"
+    """The facts of a heading are boxed, where they fit a line, so that none breaks. Nor does its page."""
+    spelt = for_latex(text, room=55)
+    if " · " in text:
+        font += r"\interlinepenalty=10000"
+        facts = re.split(r"(?<=[·;]) ", text)
+        spelt = " ".join(
+            rf"\mbox{{{for_latex(fact)}}}" if _width(fact) <= 55 else for_latex(fact, room=55)
+            for fact in facts
+        )
+    return rf"{{\raggedright{font} {spelt}\par}}"
 
 
 def for_latex(text: str, room: float = math.inf) -> str:
     """ASCII that prints `text`. A word that is wider than the `room` can break anywhere."""
+    if isinstance(text, Symbols):
+        pieces = enumerate(_SCRIPT.split(str(text)))
+        return "".join(_script(piece) if at % 2 else for_latex(piece, room) for at, piece in pieces)
 
     def word(letters: str) -> str:
         return (r"\allowbreak{}" if _width(letters) > room else "").join(map(_character, letters))
@@ -75,7 +91,15 @@ def for_latex(text: str, room: float = math.inf) -> str:
     return re.sub("-(?=-)", "-{}", "".join(spelt))
 
 
+def _script(text: str) -> str:
+    command = r"\textsubscript" if text[0] == "_" else r"\textsuperscript"
+    return f"{command}{{{for_latex(text[1:].strip('()'))}}}"
+
+
 def _number(text: str) -> str:
+    if "^" in text:
+        base, power = text.split("^")
+        return f"${base}^{{{power}}}$"
     mantissa, _, exponent = text.replace("∞", r"\infty").partition("e")
     return rf"${mantissa}{{\times}}10^{{{int(exponent)}}}$" if exponent else f"${mantissa}$"
 
@@ -122,7 +146,9 @@ def _tables(sheet: Sheet) -> Iterator[str]:
         (r"\scriptsize", tight),
     ):
         widths = narrowed(wanted, sheet.align, room := _ROOM[font], (28, 20))
-        if sum(widths) <= room:
+        # A smaller font is also worth it where it keeps the table on one page.
+        saves_a_page = _LINES_PER_PAGE[font] <= len(sheet.rows) < _LINES_PER_PAGE[r"\footnotesize"]
+        if sum(widths) <= room and not saves_a_page:
             break
     for part, kept in sheet.in_parts(widths, room):
         yield from _pages(part, [widths[at] - _GAP for at in kept], font, room)
@@ -132,7 +158,9 @@ def _pages(sheet: Sheet, widths: Sequence[float], font: str, room: int) -> Itera
     """A tabular for each page's worth of rows, each under the header."""
 
     def cell(text: str, width: float, side: str) -> str:
-        spelt = r"\enspace{}" * (len(text) - len(text.lstrip(" "))) + for_latex(text.strip(), width + 1e-9)
+        spelt = r"\enspace{}" * (len(text) - len(text.lstrip(" "))) + for_latex(
+            type(text)(text.strip()), width + 1e-9
+        )
         if _width(text) <= width + 1e-9:
             return spelt
         ragged = r"\raggedright" if side == "l" else r"\raggedleft"
@@ -152,7 +180,7 @@ def _pages(sheet: Sheet, widths: Sequence[float], font: str, room: int) -> Itera
     for row in sheet.rows:
         used += max(1, height(row))
         # A group that might not fit whole begins the next page.
-        if used > _LINES_PER_PAGE - 8 * row.starts_group:
+        if used > _LINES_PER_PAGE[font] - 8 * row.starts_group:
             pages.append([line(Row(sheet.header)), r"\hline"] if any(sheet.header) else [])
             used = height(row) + height(Row(sheet.header))
         elif row.starts_group:

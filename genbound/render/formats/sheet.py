@@ -10,6 +10,10 @@ from genbound.render.formats.text import for_csv
 CsvValue = str | float | bool | None
 
 
+class Symbols(str):
+    """genbound's own notation, in which _ and ^ lower and raise what follows. A user's text is never this."""
+
+
 @dataclass(frozen=True)
 class Row:
     cells: Sequence[str]
@@ -22,7 +26,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table for people. All of its text is literal: nothing in it is read as markup."""
+    """A table for people. Apart from `Symbols`, its text is literal: nothing in it is read as markup."""
 
     title: str = ""
     header: Sequence[str] = ()

@@ -7,7 +7,7 @@ from genbound.bounds.names import RESERVED
 from genbound.measures import MEASURES, TRUTHS
 from genbound.notation.cells import NOISE, cell, legends
 from genbound.notation.numbers import number
-from genbound.render.formats.sheet import Row, Sheet
+from genbound.render.formats.sheet import Row, Sheet, Symbols
 from genbound.render.views.figures import confidence, listed, reasons, scenario_title, truth_of
 from genbound.results.report import SCENARIOS, BoundResult, Figure, Report, Scenario
 
@@ -155,9 +155,9 @@ def ingredients_sheet(report: Report) -> Sheet:
     """The measures behind the bounds shown, each at the order that its bound took."""
     users: dict[tuple[str, Figure], list[str]] = {}
     for name, bound in report.bounds.items():
+        if bound.assumption_fails:
+            continue
         for measure, figure in bound.ingredients.items():
-            if bound.assumption_fails and figure.value is None:
-                continue
             key = MEASURES[measure].argument or ""
             order = (
                 f", {_SYMBOLS.get(key, key)} = {_parameter(bound.parameters[key])}"
@@ -167,7 +167,7 @@ def ingredients_sheet(report: Report) -> Sheet:
             users.setdefault((MEASURES[measure].symbol + order, figure), []).append(name)
     rows = [
         Row(
-            [label, cell(figure, scale=1), ", ".join(names)],
+            [Symbols(label), cell(figure, scale=1), ", ".join(names)],
             if_cramped=(f"{len(names)} bounds", f"{label} is used by {listed(names)}.")
             if names[1:]
             else None,

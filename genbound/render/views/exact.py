@@ -6,7 +6,7 @@ from genbound.measures import MEASURES
 from genbound.measures.measure import Measure
 from genbound.notation.cells import cell, legends
 from genbound.notation.numbers import number
-from genbound.render.formats.sheet import Row, Sheet
+from genbound.render.formats.sheet import Row, Sheet, Symbols
 from genbound.render.views.figures import confidence, reasons
 from genbound.results.report import Figure, Identity, Report
 
@@ -35,7 +35,7 @@ def exact_sheets(report: Report, show_all: bool = False) -> list[Sheet]:
     def meaning(measure: Measure) -> str:
         if measure.section == "exact":
             return measure.definition.replace("1 − δ", confidence(report.delta))
-        return f"{measure.symbol}{orders.get(measure.argument or '', '')}: {measure.definition}"
+        return Symbols(f"{measure.symbol}{orders.get(measure.argument or '', '')}: {measure.definition}")
 
     def rows(title: str, figures: Mapping[str, Figure], scale: float) -> list[Row]:
         lines = [
@@ -81,15 +81,17 @@ def _identities(report: Report, show_all: bool) -> Sheet:
         labels = _TERMS.get(name, _TERMS["worst-case"])
         if any(term.value is not None for term in identity.terms.values()):
             rows += [
-                Row([f"  {labels[key]}", cell(term, _DIGITS, scale=scale)])
+                Row([Symbols(f"  {labels[key]}"), cell(term, _DIGITS, scale=scale)])
                 for key, term in identity.terms.items()
             ]
     temperature = report.identities["gibbs-reference"].parameters["temperature"]
     beta = report.identities["worst-case-mutual"].parameters["beta"]
     notes = [
-        f"G is the reference Gibbs algorithm, at λ = {temperature:g}. T_W is the worst-case data "
-        f"distribution, at β = {beta:g}; the lautum forms tilt P(Z|W) and the mutual forms P_S. "
-        "I₁ and Lau₁ are of one sample.",
+        Symbols(
+            f"G is the reference Gibbs algorithm, at λ = {temperature:g}. T_W is the worst-case data "
+            f"distribution, at β = {beta:g}; the lautum forms tilt P(Z|W) and the mutual forms P_S. "
+            "I₁ and Lau₁ are of one sample."
+        ),
         *reasons((name, identity.figure) for name, identity in shown.items()),
     ]
     hints = []

@@ -165,9 +165,11 @@ def plan_records(grid: Grid, methods: Mapping[Point, Method]) -> Iterator[Sequen
 
 
 def _answer(method: Method) -> str:
-    """The first word of how it is found, and what becomes of the figures that this leaves."""
+    """Exact, enclosed or estimated or, if the engine leaves some figures, what becomes of those."""
     lead, _, rest = how(method).partition("; ")
-    return lead.split()[0] + (", part sampled" if method.samples else ", part enclosed") * bool(rest)
+    if rest:
+        return "part sampled" if method.samples else "part enclosed"
+    return lead.split()[0]
 
 
 def plan_sheet(name: str, grid: Grid, methods: Mapping[Point, Method]) -> Sheet:

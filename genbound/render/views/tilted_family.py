@@ -4,7 +4,7 @@ from typing import Any
 
 from genbound.identities.tilted_families import TiltedFamily
 from genbound.notation.numbers import number
-from genbound.render.formats.sheet import CsvValue, Row, Sheet
+from genbound.render.formats.sheet import CsvValue, Row, Sheet, Symbols
 from genbound.render.output import Output
 from genbound.results.json import SCHEMA
 
@@ -48,8 +48,11 @@ def write_tilted_family(name: str, family: TiltedFamily, radius: float | None, o
 def _sheet(name: str, family: TiltedFamily, rows: dict[str, tuple[Any, ...]], radius: float | None) -> Sheet:
     at = f"β = {family.beta[0]:g}" if radius is None else f"KL radius {radius:g}"
     title = f"{name} · worst-case data at {at}"
-    notes = [
-        "T(z) ∝ P_Z(z) exp(ℓ(w,z)/β) has the highest risk of all data distributions that are as near to P_Z."
+    notes: list[str] = [
+        Symbols(
+            "T(z) ∝ P_Z(z) exp(ℓ(w,z)/β) has the highest risk of all data distributions "
+            "that are as near to P_Z."
+        )
     ]
     if family.absence:
         return Sheet(
@@ -65,7 +68,7 @@ def _sheet(name: str, family: TiltedFamily, rows: dict[str, tuple[Any, ...]], ra
     ]
     header = [
         "hypothesis",
-        *_FIGURES.values(),
+        *map(Symbols, _FIGURES.values()),
         *(f"T's {key.replace('_', ' ')}" for key in family.parameters),
     ]
     hints = (

@@ -6,7 +6,7 @@ from genbound.identities.worst_case import WorstCase
 from genbound.notation.cells import cell, plain
 from genbound.notation.numbers import number
 from genbound.problems.finite import Problem
-from genbound.render.formats.sheet import CsvValue, Row, Sheet
+from genbound.render.formats.sheet import CsvValue, Row, Sheet, Symbols
 from genbound.render.output import Output
 from genbound.render.views.figures import reasons
 from genbound.results.json import SCHEMA, Ledger
@@ -42,9 +42,11 @@ def write_worst_cases(
 
 def _sheets(problem: Problem, cases: Sequence[WorstCase], radius: float | None) -> Iterator[Sheet]:
     at = f"β = {cases[0].beta:g}" if radius is None else f"KL radius {radius:g}"
-    notes = [
-        "T(z) ∝ P_S(z) exp(ℓ(w,z)/β) has the highest risk of all data distributions "
-        "that are as near to the reference P_S."
+    notes: list[str] = [
+        Symbols(
+            "T(z) ∝ P_S(z) exp(ℓ(w,z)/β) has the highest risk of all data distributions "
+            "that are as near to the reference P_S."
+        )
     ]
     if any(case.beta == 0 for case in cases):
         notes.append("β = 0: the radius is past the largest useful one, so T is the worst outcome.")
@@ -59,7 +61,7 @@ def _sheets(problem: Problem, cases: Sequence[WorstCase], radius: float | None) 
         )
         for case in cases
     ]
-    header = ["hypothesis", "β", "risk under P_S", "risk under T", "KL(T‖P_S)"]
+    header = ["hypothesis", "β", *map(Symbols, ("risk under P_S", "risk under T", "KL(T‖P_S)"))]
     yield Sheet(f"{problem.name} · worst-case data at {at}", header, "lrrrr", rows, notes)
     rows = [Row([case.hypothesis, *map(number, case.distribution)]) for case in cases]
     yield Sheet(
@@ -78,5 +80,5 @@ def _sheets(problem: Problem, cases: Sequence[WorstCase], radius: float | None) 
             for case, lemma in lemmas
         ]
         why = reasons((case.hypothesis, lemma.figure) for case, lemma in lemmas)
-        title = "Lemma 2: the gap R(P1) − R(P2) as four terms, each times β"
-        yield Sheet(title, ["hypothesis", *_TERMS.values(), "sum", "gap"], "lrrrrrr", rows, why)
+        title = "The gap R(P1) − R(P2) as four terms, each times β"
+        yield Sheet(title, ["hypothesis", *map(Symbols, _TERMS.values()), "sum", "gap"], "lrrrrrr", rows, why)
