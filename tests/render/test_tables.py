@@ -2,14 +2,17 @@
 
 import random
 import re
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
+from genbound import analyze, load
 from genbound.notation.cells import cell
 from genbound.render.formats.sheet import Row, Sheet
 from genbound.render.formats.terminal import as_terminal
+from genbound.render.views.comparison import comparison_sheet
 from genbound.results.report import Figure
 
 GIBBS = Path(__file__).parents[2] / "configs/gibbs.yaml"
@@ -94,3 +97,13 @@ def test_a_long_verdict_keeps_its_reason_apart(cli):
     assert lines[0] == "UNDECIDED  spec.yaml: mi cannot be checked:"
     assert "--allow-estimates" in lines[1]
     assert max(map(len, lines)) <= 80
+
+
+def test_no_ratio_to_a_truth_that_is_mostly_rounding():
+    report = analyze(load(GIBBS), bounds=["mi"])
+
+    def ratio(rounding):
+        blurred = replace(report, exact={"generalization_error": Figure.rounded(1e-10, rounding)})
+        return comparison_sheet(blurred, ["mi"]).rows[1].cells[2]
+
+    assert (ratio(0), ratio(1e-12)) == ("1.93e+09", "")

@@ -129,7 +129,10 @@ def _row(name: str, bound: BoundResult, truth: Figure, is_tightest: bool, scale:
     if bound.value is None and bound.failure_probability.value is None:
         return Row([label, "n/a", "", "", "error" if bound.broken else ""], "red" if bound.broken else "dim")
     orders = [f"{_SYMBOLS.get(key, key)} = {_parameter(value)}" for key, value in bound.parameters.items()]
-    ratio = ratio_to_truth(bound, truth) if truth.low > 1000 * NOISE * scale else None
+    # The ratio has three digits, which neither figure's rounding may reach.
+    is_sharp = truth.low > 1000 * max(NOISE * scale, truth.rounding)
+    is_sharp &= bound.figure.high >= 1000 * bound.figure.rounding
+    ratio = ratio_to_truth(bound, truth) if is_sharp else None
     times = "" if ratio is None else f"{ratio:.2f}" if 0.01 <= ratio < 100 else number(ratio, 3)
     failure = (
         ""
