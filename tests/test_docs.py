@@ -47,7 +47,7 @@ def follow(cli, page, *languages):
     ("page", "languages"),
     [
         *((page, ("console", "sh")) for page in ("README.md", "docs/commands.md", "docs/identities.md")),
-        *((f"docs/{name}.md", ("console",)) for name in ("errata", "standard-problems", "sweeps")),
+        *((f"docs/{name}.md", ("console",)) for name in ("errata", "refute", "standard-problems", "sweeps")),
     ],
 )
 def test_commands_run_and_print_what_is_shown(cli, page, languages):
@@ -67,8 +67,8 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.parametrize("index", range(3))
-def test_library_examples(index, monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
+def test_library_examples(cli, index, capsys):
+    follow(cli, "docs/library.md", "sh")
     exec(blocks("docs/library.md", "python")[index][1], {})
     assert capsys.readouterr().out.count("\n") == 2
 
