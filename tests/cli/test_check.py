@@ -53,8 +53,9 @@ def test_limits_in_the_spec_and_json(cli):
 
 
 def test_a_null_or_the_users_own_formula_never_passes(cli):
-    cli("init", "online-walk")
-    assert "--samples" in cli("check", "--n", 500, "--max", "mi=9").out
+    cli("init", "sample-mean")
+    null = cli("check", "--max", "mi=9")
+    assert (null.status, "sub-Gaussian" in null.out) == (2, True)
     own = MAJORITY + "bounds: {mine: {scenario: average, formula: 1}}\ncheck: {mine: 9}\n"
     assert cli("check", "-", stdin=own).status == 2
 

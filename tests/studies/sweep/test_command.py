@@ -145,7 +145,7 @@ def test_a_bad_point_is_reported_and_the_others_of_its_batch_kept(sweep):
 
 def test_an_internal_error_at_one_point_exits_3(sweep, monkeypatch):
     survey = Passes._survey
-    monkeypatch.setattr(Passes, "_survey", lambda self, p: 1 / (self._problem.n - 3) and survey(self, p))
+    monkeypatch.setattr(Passes, "_survey", lambda self, *p: 1 / (self._problem.n - 3) and survey(self, *p))
     done = sweep("--over", "n=2..4", "--only", "mi", "--get", "n")
     assert (done.status, done.out.split()) == (3, ["2", "null", "4"])
     assert "Traceback" in done.err and "at n = 3: a fault in genbound: ZeroDivisionError" in done.err
