@@ -136,7 +136,7 @@ def curves(results: Results, page: Page, along: int, overlaid: int | None = None
     if any(chart.extent.is_logarithmic for chart in charts):
         # Slopes in neighbouring panels get compared, so their axes should be of one kind.
         for chart in charts:
-            chart.extent = Extent.of(chart.reach, results.least_scale, ratio=2)
+            chart.extent = Extent.of(chart.reach, results.least_scale, ratio=2.5)
     facts = looks.fitting_facts(results.common(), shown)
     drawing = page.blank(max(PANEL_WIDTH * len(charts), 4), facts, _notes(results, charts))
     abreast = len(charts) if page.holds_abreast(len(charts)) else 1

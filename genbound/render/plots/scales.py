@@ -38,7 +38,7 @@ def tick_text(value: float, _: object = None) -> str:
 
 def label_logarithmic(axis: Axis, low: float, high: float) -> None:
     decades = math.log10(high) - math.log10(low)
-    steps = (1, 1.5, 2, 3, 5, 7) if decades < 0.8 else (1, 2, 5) if decades < 2.3 else (1,)
+    steps = (1, 1.5, 2, 3, 4, 6) if decades < 0.8 else (1, 2, 5) if decades < 2.3 else (1,)
     axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter(tick_text)
     axis.set_minor_formatter(ticker.NullFormatter())
