@@ -109,7 +109,7 @@ def test_the_strong_converse_says_when_its_law_is_estimated(cli, drawn):
 
 def test_a_law_that_no_engine_gives_is_refused_with_the_reason(cli):
     Path("spec.yaml").write_text(example_text("noisy-sgd"), encoding="utf-8")
-    done = cli("strong-converse", "--n", 100, "--plot", "a.png")
+    done = cli("strong-converse", "--n", 10**6, "--plot", "a.png")
     assert done.status == 2 and "--samples" in done.err and not Path("a.png").exists()
 
 
