@@ -87,6 +87,15 @@ def test_the_plugin_example_is_a_bound_that_holds():
     assert result.failure_probability.value <= 0.05
 
 
+def test_the_example_of_an_own_bound_is_the_two_sided_theorem(cli):
+    [own] = [text for _, text in blocks("docs/specs.md", "yaml") if text.startswith("bounds:")]
+    spec = (ROOT / "configs/gibbs.yaml").read_text(encoding="utf-8") + own
+    bounds = cli("compare", "-", "--only", "seeger,pac-bayes-kl", "--format", "json", stdin=spec).json[
+        "bounds"
+    ]
+    assert bounds["seeger"]["value"] == pytest.approx(bounds["pac-bayes-kl"]["value"], rel=1e-9)
+
+
 def test_every_bound_is_documented():
     text = (ROOT / "docs/bounds.md").read_text(encoding="utf-8")
     assert [name for name in BUILT_IN if f"`{name}`" not in text] == []
