@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,12 @@ from genbound.measures import MEASURES, READABLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture(autouse=True)
+def sweeps_in_this_process(monkeypatch):
+    """Starting workers costs more than the manual's sweeps do, and changes no digit."""
+    monkeypatch.setattr("genbound.studies.sweep.orchestration.LocalPool", ThreadPoolExecutor)
 
 
 def blocks(page, *languages):
@@ -34,10 +41,7 @@ def follow(cli, page, *languages):
             continue
         steps = text.split("$ ")[1:] if language == "console" else text.splitlines()
         for command, _, shown in (step.partition("\n") for step in steps if step.startswith("genbound ")):
-            arguments = shlex.split(command, comments=True)[1:]
-            if arguments[0] == "sweep":
-                arguments += ["--workers", "1"]  # The same digits, from one process to start.
-            outcome = cli(*arguments)
+            outcome = cli(*shlex.split(command, comments=True)[1:])
             assert outcome.status == ("exits 1" in command), (command, outcome.err)
             pattern = ".*".join(map(re.escape, shown.split("…\n")))
             assert not shown or re.fullmatch(pattern, outcome.out, re.DOTALL), outcome.out
