@@ -1,4 +1,4 @@
-"""Hard cases against figures that were computed to 50 digits over all datasets, at m = 3 and α = 2."""
+"""Hard cases against the figures that make_reference.py computes over all datasets, at m = 3 and α = 2."""
 
 import json
 from functools import reduce

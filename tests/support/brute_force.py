@@ -1,6 +1,7 @@
 """Every figure straight from its definition, over all sequences, in 60-digit arithmetic."""
 
 import itertools
+import math
 from fractions import Fraction
 from functools import cache
 
@@ -15,11 +16,12 @@ NOISE = mpf(10) ** -45
 
 def exact(numbers):
     """Floats as the simple fractions that they stand for."""
-    fractions = [Fraction(x).limit_denominator(1000) for x in numbers]
-    return [
-        mpf(f.numerator) / f.denominator if float(f) == x else mpf(x)
-        for f, x in zip(fractions, numbers, strict=True)
-    ]
+
+    def one(x):
+        simple = Fraction(float(x)).limit_denominator(1000)
+        return mpf(simple.numerator) / simple.denominator if float(simple) == x else mpf(x)
+
+    return list(map(one, numbers))
 
 
 def normalised(weights):
@@ -75,6 +77,15 @@ def tail(pairs, threshold):
     return fsum(mass for value, mass in pairs if value > threshold + NOISE)
 
 
+def tails(pairs):
+    """Each value, from the largest down, with its `tail`."""
+    falling, passed, above = sorted(pairs, reverse=True), 0, mpf(0)
+    for value, _ in falling:
+        while falling[passed][0] > value + NOISE:
+            passed, above = passed + 1, above + falling[passed][1]
+        yield value, above
+
+
 def fill(pairs, room):
     """The sum of value × mass over the top `room` of mass, for pairs with the largest value first."""
     total = 0
@@ -86,24 +97,94 @@ def fill(pairs, room):
 
 
 def largest(holds, low, high):
-    for _ in range(70):
+    """To within 1e-18 of its distance from `low`, or 1e-30 of the whole interval."""
+    start = low
+    for _ in range(100):
+        if high - low <= (low - start) / 10**18:
+            break
         middle = (low + high) / 2
         low, high = (middle, high) if holds(middle) else (low, middle)
     return low
 
 
+class Enumeration:
+    """Every dataset, with its probability, empirical risks and posterior.
+
+    With `by_types`, for algorithms that ignore the order, a sorted dataset stands for all its orders.
+    """
+
+    def __init__(self, case, by_types=False):
+        self.n = n = case["n"]
+        self.data, self.loss = normalised(exact(case["data"])), [exact(row) for row in case["loss"]]
+        self.support, self.by_types = [z for z, p in enumerate(self.data) if p], by_types
+        if by_types:
+            self.datasets = list(itertools.combinations_with_replacement(self.support, n))
+        else:
+            self.datasets = list(itertools.product(self.support, repeat=n))
+        self.counts = [[s.count(z) for z in range(len(self.data))] for s in self.datasets]
+        self.masses = list(map(self._mass, self.counts))
+        self.risks = [[dot(counts, row) / n for row in self.loss] for counts in self.counts]
+        self.posts = [
+            posterior(case["algorithm"], s, risks, len(self.data))
+            for s, risks in zip(self.datasets, self.risks, strict=True)
+        ]
+        self.marginal = self._mixture(self.masses)
+
+    def _mass(self, counts):
+        orders = math.factorial(self.n) // math.prod(map(math.factorial, counts)) if self.by_types else 1
+        return orders * mpmath.fprod(p**count for p, count in zip(self.data, counts, strict=True))
+
+    def _mixture(self, weights):
+        return [dot(weights, column) for column in zip(*self.posts, strict=True)]
+
+    def channels(self):
+        """For each position i, the pairs of P(z) and P(W | Z_i = z) over the possible z."""
+
+        def given(z, chances):
+            """`chances` are P(Z_i = z | dataset)."""
+            weights = [
+                mass * chance / self.data[z] for mass, chance in zip(self.masses, chances, strict=True)
+            ]
+            return self.data[z], self._mixture(weights)
+
+        if self.by_types:
+            return [[given(z, [mpf(c[z]) / self.n for c in self.counts]) for z in self.support]] * self.n
+        return [[given(z, [s[i] == z for s in self.datasets]) for z in self.support] for i in range(self.n)]
+
+
 def brute_force(case, sigma, m, alpha):
+    every = Enumeration(case)
+    return figures_of(case, every, sigma, m, alpha) | modern_figures_of(case, every)
+
+
+def _extent(every):
+    """The least possible loss, the range of the losses, and the width of a tie."""
+    possible = [row[z] for row in every.loss for z in every.support]
+    return min(possible), max(possible) - min(possible), max(map(abs, possible)) / 10**12
+
+
+def _share(every, risk):
+    """A risk rescaled to [0, 1]."""
+    least, spread, _ = _extent(every)
+    q = min(max((risk - least) / (spread or 1), 0), 1)
+    return mpmath.nint(q) if abs(q - mpmath.nint(q)) < NOISE else q
+
+
+def _data_dependent(name, values, law, tie):
+    """The mean and the failure probability of a bound with a value at each pair of gap and mass in `law`."""
+    rows = list(zip(values, law, strict=True))
+    return {
+        f"bounds.{name}.value": fsum(mass * bound for bound, (_, mass) in rows),
+        f"bounds.{name}.failure_probability": fsum(mass for bound, (gap, mass) in rows if gap > bound + tie),
+    }
+
+
+def figures_of(case, every, sigma, m, alpha):
+    """The exact figures, the information, and the bounds that `modern_figures_of` leaves."""
     n, (delta,), sigma = case["n"], exact([case["delta"]]), mpf(sigma)
-    data, loss = normalised(exact(case["data"])), [exact(row) for row in case["loss"]]
-    hypotheses, support = range(len(loss)), [z for z, p in enumerate(data) if p]
-    possible = [row[z] for row in loss for z in support]
-    spread, tie = max(possible) - min(possible), max(map(abs, possible)) / 10**12
-    true_risks = [dot(data, row) for row in loss]
-    datasets = list(itertools.product(support, repeat=n))
-    masses = [mpmath.fprod(data[z] for z in s) for s in datasets]
-    risks = [[fsum(row[z] for z in s) / n for row in loss] for s in datasets]
-    posts = [posterior(case["algorithm"], s, r, len(data)) for s, r in zip(datasets, risks, strict=True)]
-    marginal = [dot(masses, column) for column in zip(*posts, strict=True)]
+    loss, masses, risks, posts, marginal = every.loss, every.masses, every.risks, every.posts, every.marginal
+    hypotheses, (_, spread, tie) = range(len(loss)), _extent(every)
+    true_risks = [dot(every.data, row) for row in loss]
     cells = [
         (mass * post[w], log(post[w] / marginal[w]), true_risks[w] - risk[w])
         for mass, post, risk in zip(masses, posts, risks, strict=True)
@@ -123,61 +204,35 @@ def brute_force(case, sigma, m, alpha):
         "single-draw": list(zip(map(abs, gaps), joint, strict=True)),
     }
 
-    def channel(i, z):
-        weights = [mass * (s[i] == z) / data[z] for mass, s in zip(masses, datasets, strict=True)]
-        return [dot(weights, column) for column in zip(*posts, strict=True)]
-
     def js(p, q):
         middle = [(a + b) / 2 for a, b in zip(p, q, strict=True)]
         return (kl(p, middle) + kl(q, middle)) / 2
 
     def quantile(pairs):
-        return min(x for x, _ in pairs if tail(pairs, x) <= delta + NOISE)
+        return min(x for x, above in tails(pairs) if above <= delta + NOISE)
 
     def r(c, count=n):
         return sqrt(2 * sigma**2 * max(c, 0) / count)
 
-    channels = [[(data[z], channel(i, z)) for z in support] for i in range(n)]
+    channels = every.channels()
     each = [fsum(p * kl(row, marginal) for p, row in rows) for rows in channels]
     variation = fsum(
         p * abs(a - b) / 2 for rows in channels for p, row in rows for a, b in zip(row, marginal, strict=True)
     )
     root_js = fsum(p * q * sqrt(2 * js(a, b)) for rows in channels for p, a in rows for q, b in rows)
-    q = min(max((empirical - min(possible)) / (spread or 1), 0), 1)
-    q = mpmath.nint(q) if abs(q - mpmath.nint(q)) < NOISE else q
+    q = _share(every, empirical)
     reach = max(
         largest(lambda p, q=q: kl([q, 1 - q], [p, 1 - p]) <= fsum(each) / n, q, 1) - q for q in (q, 1 - q)
     )
     atoms = list(zip(densities, joint, strict=True))
-    converse = min(
-        x + log(2 / (delta - above)) for x in densities if (above := tail(atoms, x)) < delta - NOISE
-    )
+    converse = min(x + log(2 / (delta - above)) for x, above in tails(atoms) if above < delta - NOISE)
     columns = [sorted(zip(column, masses, strict=True), reverse=True) for column in zip(*posts, strict=True)]
     safe = largest(lambda room: fsum(fill(column, room) for column in columns) <= delta, mpf(0), mpf(1))
     divergence_moment = dot(masses, [d**m for d in divergences]) ** (mpf(1) / m)
     largest_divergences = sorted(zip(divergences, masses, strict=True), reverse=True)
     two, half = log(2 / delta), (delta / 2) ** (mpf(1) / m)
-    law = {z: data[z] for z in support}
-    ordered = case["algorithm"]["kind"] in ("kernel", "online", "sgd")
-    cmi = modern_bounds.conditional_mutual(n, law, dict(zip(datasets, posts, strict=True)), ordered=ordered)
-    evaluated, differenced = (
-        [modern_bounds.pair_information(dict(zip(support, rows, strict=True)), loss, f) for rows in channels]
-        for f in (lambda a, b: (a, b), lambda a, b: (a - b,))
-    )
-    radii = cache(lambda c: modern_bounds.cgf_radii(law, loss, marginal, mpf(c)))
-    midpoint_reach = max(
-        largest(lambda p, q=q: kl([q, 1 - q], [(p + q) / 2, 1 - (p + q) / 2]) <= fsum(evaluated) / n, q, 1)
-        - q
-        for q in (q, 1 - q)
-    )
     bounds = {
         "average": {
-            "mi-cgf": max(radii(float(mutual / n))),
-            "individual-cgf": max(map(fsum, zip(*map(radii, map(float, each)), strict=True))) / n,
-            "cmi": spread * sqrt(2 * cmi / n),
-            "evaluated-cmi": spread * fsum(sqrt(2 * x) for x in evaluated) / n,
-            "loss-difference-cmi": spread * fsum(sqrt(2 * x) for x in differenced) / n,
-            "cmi-kl": spread * midpoint_reach,
             "mi": r(mutual),
             "individual-mi": fsum(sqrt(2 * sigma**2 * x) for x in each) / n,
             "individual-cmi": spread * root_js / n,
@@ -225,25 +280,55 @@ def brute_force(case, sigma, m, alpha):
     forms = {"-2020": lambda x: r(x - log(delta))} | (
         {"": lambda x: r(x + log(sqrt(n) / delta), n - 1)} if n > 1 else {}
     )
-
-    def add_data_dependent(name, scenario, values):
-        rows = list(zip(values, laws[scenario], strict=True))
-        figures[f"bounds.{name}.value"] = fsum(mass * bound for bound, (_, mass) in rows)
-        failure = fsum(mass for bound, (gap, mass) in rows if gap > bound + tie)
-        figures[f"bounds.{name}.failure_probability"] = failure
-
     for name, scenario, information in (
         ("pac-bayes", "pac-bayes", divergences),
         ("density", "single-draw", densities),
     ):
         for suffix, form in forms.items():
-            add_data_dependent(name + suffix, scenario, map(form, information))
+            figures |= _data_dependent(name + suffix, map(form, information), laws[scenario], tie)
+    return {path: float(value) for path, value in figures.items()}
+
+
+def modern_figures_of(case, every):
+    """The bounds from a supersample, from the cumulant generating function, and from a fixed prior."""
+    n, (delta,), (least, spread, tie) = case["n"], exact([case["delta"]]), _extent(every)
+    loss, masses, posts, marginal = every.loss, every.masses, every.posts, every.marginal
+    law, channels = {z: every.data[z] for z in every.support}, every.channels()
+    mutual = dot(masses, [kl(post, marginal) for post in posts])
+    each = [fsum(p * kl(row, marginal) for p, row in rows) for rows in channels]
+    ordered = case["algorithm"]["kind"] in ("kernel", "online", "sgd")
+    posterior_of = dict(zip(every.datasets, posts, strict=True))
+    cmi = modern_bounds.conditional_mutual(n, law, posterior_of, ordered=ordered)
+    evaluated, differenced = (
+        [modern_bounds.pair_information(dict(zip(law, rows, strict=True)), loss, f) for rows in channels]
+        for f in (lambda a, b: (a, b), lambda a, b: (a - b,))
+    )
+    radii = cache(lambda c: modern_bounds.cgf_radii(law, loss, marginal, mpf(c)))
+    training = list(map(dot, posts, every.risks))
+    q = _share(every, dot(masses, training))
+    midpoint_reach = max(
+        largest(lambda p, q=q: kl([q, 1 - q], [(p + q) / 2, 1 - (p + q) / 2]) <= fsum(evaluated) / n, q, 1)
+        - q
+        for q in (q, 1 - q)
+    )
+    bounds = {
+        "mi-cgf": max(radii(float(mutual / n))),
+        "individual-cgf": max(map(fsum, zip(*map(radii, map(float, each)), strict=True))) / n,
+        "cmi": spread * sqrt(2 * cmi / n),
+        "evaluated-cmi": spread * fsum(sqrt(2 * x) for x in evaluated) / n,
+        "loss-difference-cmi": spread * fsum(sqrt(2 * x) for x in differenced) / n,
+        "cmi-kl": spread * midpoint_reach,
+    }
+    figures = {f"bounds.{name}.value": value for name, value in bounds.items()}
     prior = normalised(exact(case.get("bound_prior") or case["algorithm"].get("prior") or [1] * len(loss)))
-    shares = [min(max((x - min(possible)) / (spread or 1), 0), 1) for x in map(dot, posts, risks)]
+    true_risks = [dot(every.data, row) for row in loss]
+    sizes = [abs(dot(post, true_risks) - risk) for post, risk in zip(posts, training, strict=True)]
+    shares = [min(max((risk - least) / (spread or 1), 0), 1) for risk in training]
     fixed = [
         modern_bounds.fixed_prior_forms(n, delta, kl(post, prior), share)
         for post, share in zip(posts, shares, strict=True)
     ]
     for name in fixed[0]:
-        add_data_dependent(name, "pac-bayes", [spread and spread * each[name] for each in fixed])
+        values = [spread and spread * each[name] for each in fixed]
+        figures |= _data_dependent(name, values, zip(sizes, masses, strict=True), tie)
     return {path: float(value) for path, value in figures.items()}
