@@ -133,6 +133,23 @@ def test_what_is_no_spec(spec, words):
         parse(spec)
 
 
+@pytest.mark.parametrize(
+    ("spec", "advice"),
+    [
+        ("a: b\n\tc: 1", "not tabs"),
+        ("```yaml\nn: 1\n```", "remove any ```"),
+        ("a: [1, 2\nb: 3", "Close each ["),
+        ("a: [1,", "Close each ["),
+        ("a: 'é😀'\r\nb: ['é😀',,]", "empty cell"),
+        ("é: ü: c", "quote text with a colon"),
+        ('a: ["C:\\data"]', "backslash"),
+        ('"a":\n    b: 1\n  c: 2', "Check the indentation"),
+    ],
+)
+def test_advice_on_syntax(spec, advice):
+    assert advice in faults(spec)[-1].cure
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"absent\.yaml: the spec cannot be read"):
         load(tmp_path / "absent.yaml")

@@ -20,16 +20,6 @@ from genbound.spec.reading.tree import Keyed, Listed, Tree
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PLAIN_TAGS = {None, "!", *map("tag:yaml.org,2002:{}".format, ("str", "int", "float", "bool", "seq", "map"))}
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
-# PyYAML gives its errors no codes. These words choose the advice, and nothing else.
-_SYNTAX_CURES = {
-    "cannot start any token": "Indent with spaces, not tabs; remove any ``` line; quote a leading % or @.",
-    "tab character": "Indent with spaces, not tabs.",
-    "node content": "Close each [ and {, and leave no empty cell between two commas.",
-    "',' or": "Close each [ and {, and put commas between their items.",
-    "mapping values": "Line each key up with its neighbours, quote text with a colon, and comment with #.",
-    "nesting depth": f"Keep within the limit of {MAX_NESTING} levels.",
-    "quoted scalar": "Close the quotes; a backslash is plain text only between 'single' ones.",
-}
 
 
 @dataclass
@@ -63,19 +53,38 @@ def read_document(text: str, source: str) -> Document:
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:
-        fault = _syntax_fault(error, source, ".".join(reader.path))
+        fault = _syntax_fault(error, text, source, ".".join(reader.path))
         raise InputError.of([*reader.document.faults, fault]) from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"this is not valid YAML ({error})", "Check its escapes.", file=source) from None
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError, source: str, key: str) -> Fault:
+def _syntax_fault(error: yaml.MarkedYAMLError, text: str, source: str, key: str) -> Fault:
     opened = f" from line {error.context_mark.line + 1}" if error.context_mark else ""
     problem = f"{error.problem} {error.context}{opened}" if error.context else str(error.problem)
-    cures = (cure for sign, cure in _SYNTAX_CURES.items() if sign in problem)
-    cure = next(cures, "Check the indentation, and that each key ends in a colon and a space.")
     line = error.problem_mark.line + 1 if error.problem_mark else None
-    return Fault(f"this is not valid YAML: {problem}", cure, key, source, line)
+    return Fault(f"this is not valid YAML: {problem}", _syntax_cure(error, text), key, source, line)
+
+
+def _syntax_cure(error: yaml.MarkedYAMLError, text: str) -> str:
+    """By the character at which reading stopped, and the one that opened what was being read."""
+    found, opener = (
+        "".join(text.splitlines()[mark.line : mark.line + 1])[mark.column : mark.column + 1] if mark else ""
+        for mark in (error.problem_mark, error.context_mark)
+    )
+    if isinstance(error, yaml.parser.ParserError):
+        # Where a value is missing, nothing has been opened for it.
+        if opener in ("[", "{", ",", "]", "}", ""):
+            return "Close each [ and {, put commas between items, and leave no empty cell between two commas."
+    elif opener in ("'", '"'):
+        return "Close the quotes; a backslash is plain text only between 'single' ones."
+    elif found in ("\t", "`", "%", "@"):
+        return "Indent with spaces, not tabs; remove any ``` line; quote a leading % or @."
+    elif found == ":":
+        return "Line each key up with its neighbours, quote text with a colon, and comment with #."
+    elif opener in ("[", "{"):
+        return f"Close each [ and {{, and keep within the limit of {MAX_NESTING} levels."
+    return "Check the indentation, and that each key ends in a colon and a space."
 
 
 class _Reader:
@@ -86,43 +95,41 @@ class _Reader:
         self.path: list[str] = []
         """The keys and positions that lead to the value being read."""
         self._source, self._events = source, yaml.parse(text, Loader=_LOADER)
-        self._anchors: dict[str | None, tuple[Tree, int, int]] = {}
+        self._anchors: dict[str | None, Tree] = {}
         self._values, self._line = 0, 1
 
     def read(self) -> Document:
         for event in self._events:
-            if isinstance(event, yaml.NodeEvent) and (tree := self._node(event, 0, False)[0]):
+            if isinstance(event, yaml.NodeEvent) and (tree := self._node(event, 0, False)):
                 if self.document.tree:
                     self._line = _line_of(event)
                     raise self._fatal("a second spec begins here", "Give each spec a file of its own.")
                 self.document.tree = tree
         return self.document
 
-    def _node(self, event: Any, depth: int, inline: bool) -> tuple[Tree, int]:
-        """The tree that begins at `event`, and its height. It is `inline` within {…} or […]."""
-        self._line, values_before = _line_of(event), self._values
+    def _node(self, event: Any, depth: int, inline: bool) -> Tree:
+        """The tree that begins at `event`. It is `inline` within {…} or […]."""
+        self._line = _line_of(event)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 cure = "Define it above with &, or quote a value that begins with *."
                 raise self._fatal(f"the alias {shortened(str(event.anchor))} stands for nothing", cure)
-            tree, size, height = self._anchors[event.anchor]
-            self._count(size, depth + height)
-            return tree, height
+            self._count_whole(tree := self._anchors[event.anchor], depth)
+            return tree
         if event.tag not in _PLAIN_TAGS:
             raise self._fatal(f"the tag {shortened(event.tag)} is not read", "Remove it, or quote the value.")
         if isinstance(event, yaml.ScalarEvent):
-            tree, height = self._scalar(event.value.strip(), inline and not event.style), 0
+            tree = self._scalar(event.value.strip(), inline and not event.style)
+            self._count(tree, depth)
         else:
-            self._count(1, depth + 1)
+            self._count(Listed(), depth)
             read = self._list if isinstance(event, yaml.SequenceStartEvent) else self._mapping
-            tree, height = read(depth + 1, bool(event.flow_style))
+            tree = read(depth + 1, bool(event.flow_style))
         if event.anchor:
-            self._anchors[event.anchor] = tree, self._values - values_before, height
-        return tree, height
+            self._anchors[event.anchor] = tree
+        return tree
 
     def _scalar(self, text: str, split_at_commas: bool) -> str:
-        # Sized by length too, or aliases of one long text could stand for gigabytes.
-        self._count(1 + len(text) // MAX_NAME_LENGTH, 0)
         if split_at_commas and "(" in text and text.count("(") > text.count(")"):
             self.document.garbled.update(self.path[:1])
             message = f"inside {{…}} or […], YAML splits the formula {shortened(text)} at a comma"
@@ -130,21 +137,20 @@ class _Reader:
             self._record(self.document.faults, message, cure)
         return text
 
-    def _list(self, depth: int, inline: bool) -> tuple[Tree, int]:
-        items, tallest = Listed(), 0
+    def _list(self, depth: int, inline: bool) -> Tree:
+        items = Listed()
         self.path.append("0")
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            item, height = self._node(event, depth, inline)
-            items.append(item)
+            items.append(self._node(event, depth, inline))
             items.lines.append(_line_of(event))
-            self.path[-1], tallest = str(len(items)), max(tallest, height)
+            self.path[-1] = str(len(items))
         self.path.pop()
-        return items, tallest + 1
+        return items
 
-    def _mapping(self, depth: int, inline: bool) -> tuple[Tree, int]:
-        mapping, merged, tallest = Keyed(), list[Tree](), 0
+    def _mapping(self, depth: int, inline: bool) -> Tree:
+        mapping, merged = Keyed(), list[Tree]()
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            key, line = self._node(event, depth, inline)[0], _line_of(event)
+            key, line = self._node(event, depth, inline), _line_of(event)
             if not isinstance(key, str) or not 0 < len(key) <= MAX_NAME_LENGTH:
                 message = f"a key is empty, a list, a mapping, or longer than {MAX_NAME_LENGTH} characters"
                 raise self._fatal(message, "Give a short name.")
@@ -155,9 +161,8 @@ class _Reader:
             if key in mapping:
                 message = f"the key is repeated from line {mapping.lines[key]}"
                 self._record(self.document.faults, message, "Keep one of the two.")
-            value, height = self._node(next(self._events), depth, inline)
+            value = self._node(next(self._events), depth, inline)
             self.path.pop()
-            tallest = max(tallest, height)
             if key == "<<":
                 merged += value if isinstance(value, Listed) else [value]
             else:
@@ -168,16 +173,23 @@ class _Reader:
             for key in defaults:
                 if key not in mapping:
                     mapping.put(key, defaults[key], defaults.lines[key])
-        return mapping, tallest + 1
+        return mapping
 
-    def _count(self, values: int, depth: int) -> None:
-        self._values += values
+    def _count_whole(self, tree: Tree, depth: int) -> None:
+        self._count(tree, depth)
+        if not isinstance(tree, str):
+            for part in [*tree, *tree.values()] if isinstance(tree, Keyed) else tree:
+                self._count_whole(part, depth + 1)
+
+    def _count(self, tree: Tree, depth: int) -> None:
+        """One value, without its parts. Text counts by length, or aliases could stand for gigabytes."""
+        self._values += 1 + len(tree) // MAX_NAME_LENGTH if isinstance(tree, str) else 1
         if self._values > MAX_VALUES:
             raise self._fatal(
                 f"the spec holds more than the limit of {MAX_VALUES:,} values, with its aliases written out",
                 "Put a large loss table in a CSV file, or give it as a formula.",
             )
-        if depth > MAX_NESTING:
+        if depth >= MAX_NESTING and not isinstance(tree, str):
             raise self._fatal(f"the nesting is past the limit of {MAX_NESTING} levels", "Flatten it.")
 
     def _record(self, found: list[Fault], message: str, cure: str) -> None:

@@ -10,21 +10,10 @@ class Listed(list[Tree]):
     def __init__(self) -> None:
         self.lines: list[int] = []
 
-    def copy(self) -> "Listed":
-        twin = Listed()
-        twin[:], twin.lines = self, self.lines
-        return twin
-
 
 class Keyed(dict[str, Tree]):
     def __init__(self) -> None:
         self.lines: dict[str, int] = {}
-
-    def copy(self) -> "Keyed":
-        twin = Keyed()
-        twin.update(self)
-        twin.lines = dict(self.lines)
-        return twin
 
     def put(self, key: str, value: Tree, line: int) -> None:
         self[key], self.lines[key] = value, line

@@ -1,6 +1,7 @@
 """Writing overrides into a copy of a spec's tree, as if they stood in the file."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from numbers import Integral, Rational, Real
 
@@ -122,7 +123,7 @@ def _set(tree: Tree, path: KeyPath, key: str, value: Tree) -> tuple[Tree, KeyPat
         return _set_in_mapping(tree, path, key, value)
     step, _, rest = key.partition(".")
     if isinstance(tree, Listed) and (position := position_in(tree, step)) is not None:
-        items = tree.copy()
+        items = copy(tree)
         items[position], path = _set(tree[position], (*path, str(position)), rest, value)
         return items, path
     if path in (("data",), ("loss",)) and step in model.RESERVED_NAMES:
@@ -144,7 +145,7 @@ def _set_in_mapping(mapping: Keyed, path: KeyPath, key: str, value: Tree) -> tup
     if known and not rest and isinstance(value, str):
         value = spelt_word(step, value)
     changes_kind = known and step == "kind" and mapping.get(step, value) != value
-    changed = Keyed() if changes_kind else mapping.copy()
+    changed = Keyed() if changes_kind else copy(mapping)
     if path == ("check",):
         step, rest = key, ""
     if not rest and takes_default(path, step, value, known):

@@ -1,6 +1,7 @@
 """Which keys and words belong where, and the one spelling of each: `Delta` and `δ` are `delta`."""
 
 import re
+from copy import copy
 from dataclasses import replace
 from functools import cache
 
@@ -98,7 +99,7 @@ def respell(document: Document, source: str) -> Document:
 def respelt_tree(tree: Tree, path: KeyPath, faults: list[Fault], source: str) -> Tree:
     """A copy of the tree at `path` in the model's spelling. Keys that then collide are added to `faults`."""
     if isinstance(tree, Listed) and path == ("algorithm", "rows"):
-        rows = tree.copy()
+        rows = copy(tree)
         rows[:] = (respelt_tree(row, (*path, str(at)), faults, source) for at, row in enumerate(tree))
         return rows
     if isinstance(tree, str) and path == ("algorithm",):
