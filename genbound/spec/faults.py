@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from genbound.errors import Fault, InputError
 from genbound.spec.limits import MAX_FAULTS
@@ -45,8 +45,13 @@ def each(read: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     return results
 
 
+def together(*steps: Callable[[], Any]) -> list[Any]:
+    """The results of independent steps, or one error with the faults of them all."""
+    return each(lambda step: step(), steps)
+
+
 class Faults:
-    """The faults of several independent steps."""
+    """The faults of steps of which some need the results of others."""
 
     def __init__(self) -> None:
         self.found: list[Fault] = []

@@ -10,13 +10,12 @@ import numpy as np
 from genbound.algorithms import ERM, SGD, Constant, Function, Gibbs, Kernel, Online
 from genbound.algorithms.sgd import MAX_EPOCHS
 from genbound.errors import InputError
-from genbound.formula import Formula, Number
 from genbound.numerics import Floats
 from genbound.problems.finite import Algorithm
 from genbound.spec.building.axes import Axis
 from genbound.spec.building.code import load_function
-from genbound.spec.building.scope import Scope
-from genbound.spec.faults import Faults, at_key, each, needed
+from genbound.spec.building.scope import Scope, ScopedFormula
+from genbound.spec.faults import at_key, each, needed, together
 from genbound.spec.limits import MAX_CELLS
 from genbound.spec.reading.files import Attachments
 from genbound.spec.schema import model
@@ -45,11 +44,11 @@ def build_algorithm(form: model.AlgorithmForm, context: AlgorithmContext) -> Alg
 
 
 def _gibbs(form: model.GibbsForm, context: AlgorithmContext) -> Gibbs:
-    faults = Faults()
-    plain = faults.attempt(lambda: Gibbs(read_temperature(form, context.scope)))
-    prior = faults.attempt(lambda: context.optional_law(form.get("prior"), "algorithm.prior"))
-    faults.raise_any()
-    return Gibbs(needed(plain).temperature, prior)
+    plain, prior = together(
+        lambda: Gibbs(read_temperature(form, context.scope)),
+        lambda: context.optional_law(form.get("prior"), "algorithm.prior"),
+    )
+    return Gibbs(plain.temperature, prior)
 
 
 def read_temperature(form: model.GibbsForm, scope: Scope) -> float:
@@ -100,11 +99,11 @@ def _kernel(form: model.KernelForm, context: AlgorithmContext) -> Kernel:
     def posterior_of(at: int) -> Floats:
         return context.law(rows[at]["posterior"], f"algorithm.rows.{at}.posterior")
 
-    faults = Faults()
-    datasets = faults.attempt(lambda: each(dataset_of, range(len(rows))))
-    posteriors = faults.attempt(lambda: each(posterior_of, range(len(rows))))
-    faults.raise_any()
-    return Kernel(dict(zip(needed(datasets), needed(posteriors), strict=True)), by)
+    positions = range(len(rows))
+    datasets, posteriors = together(
+        lambda: each(dataset_of, positions), lambda: each(posterior_of, positions)
+    )
+    return Kernel(dict(zip(datasets, posteriors, strict=True)), by)
 
 
 def _dataset(row: model.KernelRow, key: str, outcomes: Axis, scope: Scope) -> tuple[int, ...]:
@@ -128,10 +127,10 @@ def _online(form: model.OnlineForm, context: AlgorithmContext) -> Online:
         place = f"{key}.{entry[0]}"
         return each(lambda row: context.law(row[1], f"{place}.{row[0]}"), hypotheses.arrange(entry[1], place))
 
-    faults = Faults()
-    start = faults.attempt(lambda: context.optional_law(form.get("start"), "algorithm.start"))
-    transitions = faults.attempt(lambda: each(matrix, outcomes.arrange(form["transitions"], key)))
-    faults.raise_any()
+    start, transitions = together(
+        lambda: context.optional_law(form.get("start"), "algorithm.start"),
+        lambda: each(matrix, outcomes.arrange(form["transitions"], key)),
+    )
     return Online(np.array(transitions), start)
 
 
@@ -140,64 +139,41 @@ def _check_cells(cells: int, key: str) -> None:
         raise InputError(f"it has {cells:,} cells, past the limit of {MAX_CELLS:,}", "Use fewer.", key)
 
 
-@dataclass(frozen=True)
-class _Update:
-    formula: Formula
-    constants: dict[str, Number]
-
-    def __call__(self, w: Floats, z: Floats, t: int) -> Floats:
-        return self.formula.array({**self.constants, "w": w, "z": z, "t": t})
-
-
-Scoped = tuple[Formula, dict[str, Number]]
-"""A formula, and the values of the parameters that it reads."""
-
-
 class Walk(NamedTuple):
     start: float
-    update: Scoped
-    noise: float | Scoped
+    update: ScopedFormula
+    noise: float | ScopedFormula
     epochs: int
 
 
 def read_walk(form: model.SGDForm, scope: Scope) -> Walk:
-    def read_update() -> Scoped:
+    def read_update() -> ScopedFormula:
         with at_key("algorithm.update"):
             return scope.formula(form["update"], own=("w", "z", "t"))
 
-    def read_noise() -> float | Scoped:
+    def read_noise() -> float | ScopedFormula:
         # A parameter named t keeps its meaning here.
         text, own = form.get("noise", "0"), () if "t" in scope else ("t",)
         with at_key("algorithm.noise"):
             schedule = scope.formula(text, own)
-        return schedule if own and "t" in schedule[0].names else scope.number(text, "algorithm.noise")
+        return schedule if schedule.reads("t") else scope.number(text, "algorithm.noise")
 
-    faults = Faults()
-    start = faults.attempt(lambda: scope.number(form["start"], "algorithm.start"))
-    update, noise = faults.attempt(read_update), faults.attempt(read_noise)
-    epochs = faults.attempt(lambda: scope.whole(form.get("epochs", "1"), "algorithm.epochs", 1, MAX_EPOCHS))
-    faults.raise_any()
-    return Walk(needed(start), needed(update), needed(noise), needed(epochs))
-
-
-@dataclass(frozen=True)
-class _Schedule:
-    formula: Formula
-    constants: dict[str, Number]
-
-    def __call__(self, t: int) -> float:
-        return float(self.formula.array({**self.constants, "t": t}))
+    found = together(
+        lambda: scope.number(form["start"], "algorithm.start"),
+        read_update,
+        read_noise,
+        lambda: scope.whole(form.get("epochs", "1"), "algorithm.epochs", 1, MAX_EPOCHS),
+    )
+    return Walk(*found)
 
 
 def _sgd(form: model.SGDForm, context: AlgorithmContext) -> SGD:
-    scope, faults = context.scope, Faults()
-    found = faults.attempt(lambda: read_walk(form, scope))
-    w = faults.attempt(lambda: needed(context.hypotheses).values(scope))
-    z = faults.attempt(lambda: needed(context.outcomes).values(scope))
-    faults.raise_any()
-    start, update, noise, epochs = needed(found)
-    schedule = noise if isinstance(noise, float) else _Schedule(*noise)
-    return SGD(needed(w), needed(z), start, _Update(*update), schedule, "t" in update[0].names, epochs)
+    walk, w, z = together(
+        lambda: read_walk(form, context.scope),
+        lambda: needed(context.hypotheses).values(context.scope),
+        lambda: needed(context.outcomes).values(context.scope),
+    )
+    return SGD(w, z, walk.start, walk.update, walk.noise, walk.update.reads("t"), walk.epochs)
 
 
 def _mean(form: model.MeanForm, context: AlgorithmContext) -> Algorithm:

@@ -16,7 +16,7 @@ from genbound.errors import Fault, InputError, suggestion
 from genbound.formula import Number, parse_formula, shortened
 from genbound.numerics import Floats
 from genbound.spec.building.scope import Scope
-from genbound.spec.faults import Faults, each, needed
+from genbound.spec.faults import each, together
 from genbound.spec.limits import MAX_NAME_LENGTH, check_table_size
 from genbound.spec.schema import model
 
@@ -167,16 +167,15 @@ def named_axis(role: Role, names: Sequence[str], origin: str) -> Axis:
 def declared_axis(role: Role, labels: model.Labels, scope: Scope) -> Axis:
     if isinstance(labels, list):
         return named_axis(role, labels, role)
-    faults = Faults()
-    start = faults.attempt(lambda: Fraction(scope.exact(labels["from"], f"{role}.from")))
-    end = faults.attempt(lambda: Fraction(scope.exact(labels["to"], f"{role}.to")))
-    points = faults.attempt(lambda: scope.whole(labels["points"], f"{role}.points", least=1))
-    faults.raise_any()
-    ends = needed(start), needed(end)
+    start, end, points = together(
+        lambda: Fraction(scope.exact(labels["from"], f"{role}.from")),
+        lambda: Fraction(scope.exact(labels["to"], f"{role}.to")),
+        lambda: scope.whole(labels["points"], f"{role}.points", least=1),
+    )
     if (points == 1) != (start == end):
         cure = "Give two different ends and at least 2 points, or a list of one number."
-        raise InputError(f"{points} points cannot span {float(ends[0]):g} to {float(ends[1]):g}", cure, role)
-    return Axis(role, needed(points), role, span=ends)
+        raise InputError(f"{points} points cannot span {float(start):g} to {float(end):g}", cure, role)
+    return Axis(role, points, role, span=(start, end))
 
 
 def _numeral(name: str) -> float | None:

@@ -29,16 +29,14 @@ def read_data(data: model.DataForm, outcomes: Axis, scope: Scope) -> Floats:
 
 
 def _weights(text: str, outcomes: Axis, scope: Scope) -> Floats:
-    formula, constants = scope.formula(text, own=("z",))
-    if "z" not in formula.names:
-        return np.full(outcomes.size, float(scope.evaluate(formula, constants)))
-    weights = formula.array({**constants, "z": outcomes.values(scope)}).copy()
+    formula = scope.formula(text, own=("z",))
+    if not formula.reads("z"):
+        return np.full(outcomes.size, float(scope.evaluate(formula, 0)))
+    weights = formula(outcomes.values(scope)).copy()
     sizes = np.abs(np.nan_to_num(weights, posinf=0, neginf=0))
     for position in np.flatnonzero((sizes <= _DOUBTFUL * sizes.max()) | (sizes.max() < _DOUBTFUL)).tolist():
         try:
-            weights[position] = scope.evaluate(
-                formula, {**constants, "z": outcomes.exact_value(position, scope)}
-            )
+            weights[position] = scope.evaluate(formula, outcomes.exact_value(position, scope))
         except InputError as error:
             message = f"at z = {outcomes.names[position]}, {error.faults[0].message}"
             raise InputError(message, f"{error.faults[0].cure} Or narrow the outcomes.") from None

@@ -9,7 +9,7 @@ from genbound.numerics import Floats
 from genbound.problems.selection import MAX_MODELS, error_patterns
 from genbound.spec.building.axes import Axis, named_axis
 from genbound.spec.building.scope import Scope, checked_law, too_rare
-from genbound.spec.faults import Faults, each, needed
+from genbound.spec.faults import each, needed, together
 from genbound.spec.limits import check_table_size
 from genbound.spec.schema import model
 
@@ -35,11 +35,10 @@ def build_family(family: model.FamilyForm, declared: Axis | None, scope: Scope) 
 
 
 def _thresholds(family: model.ThresholdsForm, scope: Scope) -> DataAndLoss:
-    faults = Faults()
-    count = faults.attempt(lambda: scope.whole(family["points"], "problem.points", least=1))
-    flip = faults.attempt(lambda: scope.probability(family.get("noise", "0"), "problem.noise"))
-    faults.raise_any()
-    points, noise = needed(count), needed(flip)
+    points, noise = together(
+        lambda: scope.whole(family["points"], "problem.points", least=1),
+        lambda: scope.probability(family.get("noise", "0"), "problem.noise"),
+    )
     check_table_size(points + 1, 2 * points, "problem.points")
     x, label = np.repeat(np.arange(1, points + 1), 2), np.tile([0, 1], points)
     data = np.where(label == (2 * x > points), float((1 - noise) / points), float(noise / points))

@@ -7,7 +7,7 @@ from genbound.numerics import Floats
 from genbound.spec.building.axes import Axis
 from genbound.spec.building.layout import Rows
 from genbound.spec.building.scope import Scope
-from genbound.spec.faults import Faults, at_key, each, needed
+from genbound.spec.faults import at_key, each, together
 from genbound.spec.schema import model
 
 # A deep formula holds an array per level, so it is evaluated a block of rows at a time.
@@ -19,12 +19,10 @@ def read_rows(rows: Rows, hypotheses: Axis, outcomes: Axis, scope: Scope) -> Flo
 
     def read(entry: tuple[object, model.RowForm]) -> Floats:
         key, row = f"loss.{entry[0]}", entry[1]
-        if isinstance(row, dict) or len(row) == outcomes.size:
-            return scope.numbers(outcomes.arrange(row, key), key)
-        faults = Faults()
-        faults.attempt(lambda: outcomes.arrange(row, key))
-        faults.attempt(lambda: scope.numbers(list(enumerate(row)), key))
-        raise InputError.of(faults.found)
+        if isinstance(row, list) and len(row) != outcomes.size:
+            # The length is refused, and the numbers may have faults of their own.
+            together(lambda: outcomes.arrange(row, key), lambda: scope.numbers(list(enumerate(row)), key))
+        return scope.numbers(outcomes.arrange(row, key), key)
 
     return np.array(each(read, hypotheses.arrange(rows, "loss")))
 
@@ -43,18 +41,16 @@ def _check_orientation(rows: Rows, outcomes: Axis) -> None:
 
 def tabulate(text: str, hypotheses: Axis, outcomes: Axis, scope: Scope) -> Floats:
     with at_key(key := "loss.formula"):
-        formula, constants = scope.formula(text, own=("w", "z"))
-    faults = Faults()
-    w = faults.attempt(
-        lambda: hypotheses.values(scope) if "w" in formula.names else np.zeros(hypotheses.size)
+        formula = scope.formula(text, own=("w", "z"))
+    w, z = together(
+        lambda: hypotheses.values(scope) if formula.reads("w") else np.zeros(hypotheses.size),
+        lambda: outcomes.values(scope) if formula.reads("z") else np.zeros(outcomes.size),
     )
-    z = faults.attempt(lambda: outcomes.values(scope) if "z" in formula.names else np.zeros(outcomes.size))
-    faults.raise_any()
     table = np.empty((hypotheses.size, outcomes.size))
     stride = max(1, _BLOCK_CELLS // outcomes.size)
     for start in range(0, hypotheses.size, stride):
         block = table[start : start + stride]
-        block[:] = formula.array({**constants, "w": needed(w)[start : start + stride, None], "z": needed(z)})
+        block[:] = formula(w[start : start + stride, None], z)
         for row, column in np.argwhere(~np.isfinite(block))[:1]:
             place = f"w = {hypotheses.names[start + row]}, z = {outcomes.names[column]}"
             cure = "Make it finite for every hypothesis and outcome: narrow the grid, or cap it with min."

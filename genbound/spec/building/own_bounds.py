@@ -52,13 +52,13 @@ def bound_in_scope(name: str, scenario: str, text: str, increasing: bool, scope:
         raise InputError("a built-in figure has this name", "Give your bound another.", f"bounds.{name}")
     own = [variable for variable in _VARIABLES if variable in _NEVER_PARAMETERS or variable not in scope]
     with at_key(f"bounds.{name}.formula"):
-        formula, constants = scope.formula(text, own)
+        scoped = scope.formula(text, own)
     # The n comes from the measures even in a spec, so that the bound also fits problems of other sizes.
-    attributes = {used: _GREEK.get(used, used) for used in formula.names if used in own or used == "n"}
+    attributes = {used: _GREEK.get(used, used) for used in scoped.formula.names if used in own or used == "n"}
     return Bound(
         name=name,
         scenario=cast(Scenario, spelt(scenario, SCENARIOS)),
-        formula=_BoundFormula(formula, constants, attributes),
+        formula=_BoundFormula(scoped.formula, scoped.constants, attributes),
         needs=tuple(used for used in attributes if used in READABLE),
         statement=text,
         increasing=increasing,

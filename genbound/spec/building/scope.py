@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +20,24 @@ WrittenNumbers = Sequence[tuple[object, str]]
 """Numbers as text, each after its last step in a dotted key."""
 
 SMALLEST_PROBABILITY = 1e-300
+
+
+@dataclass(frozen=True)
+class ScopedFormula:
+    """A formula as a function of its `own` variables, with the values of the parameters that it reads."""
+
+    formula: Formula
+    constants: dict[str, Number]
+    own: Sequence[str]
+
+    def reads(self, name: str) -> bool:
+        return name in self.own and name in self.formula.names
+
+    def variables(self, *values: Any) -> dict[str, Any]:
+        return self.constants | dict(zip(self.own, values, strict=True))
+
+    def __call__(self, *values: Any) -> Floats:
+        return self.formula.array(self.variables(*values))
 
 
 class Scope(Mapping[str, Number]):
@@ -79,8 +99,7 @@ class Scope(Mapping[str, Number]):
             raise InputError(f"{shortened(name)} cannot name a parameter", cure, key)
         return self.exact(text, key, allow_infinite=True)
 
-    def formula(self, text: str, own: Sequence[str] = ()) -> tuple[Formula, dict[str, Number]]:
-        """A formula in the scope's variables and its `own`, and the values of the former."""
+    def formula(self, text: str, own: Sequence[str] = ()) -> ScopedFormula:
         formula = parse_formula(text)
         if self._incomplete and any(name not in self and name not in own for name in formula.names):
             raise blocked()
@@ -88,21 +107,21 @@ class Scope(Mapping[str, Number]):
         for name in formula.names:
             if name in own and name in self:
                 raise InputError(f"{name} is both a variable here and a parameter", "Rename the parameter.")
-        return formula, {name: self[name] for name in formula.names if name not in own}
+        return ScopedFormula(formula, {name: self[name] for name in formula.names if name not in own}, own)
 
-    def evaluate(self, formula: Formula, variables: Mapping[str, Number]) -> Number:
-        self._steps += len(formula.steps)
+    def evaluate(self, scoped: ScopedFormula, *values: Number) -> Number:
+        self._steps += len(scoped.formula.steps)
         if self._steps > MAX_FORMULA_STEPS:
             raise InputError(
                 f"the formulas take more than the limit of {MAX_FORMULA_STEPS:,} steps",
                 "Shorten them, or write their results as decimals.",
             )
-        return formula.number(variables)
+        return scoped.formula.number(scoped.variables(*values))
 
     def exact(self, text: str, key: str, *, allow_infinite: bool = False) -> Number:
         if text not in self._evaluated:
             with at_key(key):
-                self._evaluated[text] = self.evaluate(*self.formula(text))
+                self._evaluated[text] = self.evaluate(self.formula(text))
         if math.isinf(value := self._evaluated[text]) and not allow_infinite:
             raise InputError(f"{shortened(text)} is infinite", "Give a finite number.", key)
         return value

@@ -1,7 +1,6 @@
 """The ready-made problems that need no table: the Gaussian mean, and selection among many models."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple, cast
@@ -10,7 +9,6 @@ import numpy as np
 
 from genbound.algorithms import ERM, AffineSGD, Gibbs, NormalGibbs, SampleMean
 from genbound.errors import InputError, suggestion
-from genbound.formula import Formula, Number
 from genbound.numerics import Floats
 from genbound.problems.gaussian_mean import MAX_DIMENSION, GaussianMean, LinearAlgorithm, check_deviation
 from genbound.problems.protocol import LearningProblem
@@ -18,8 +16,8 @@ from genbound.problems.selection import MAX_MODELS, MOST_TABLED_MODELS, Gaussian
 from genbound.spec.building.algorithms import AlgorithmContext, build_algorithm, read_temperature, read_walk
 from genbound.spec.building.axes import Axis
 from genbound.spec.building.families import models_of
-from genbound.spec.building.scope import Scope
-from genbound.spec.faults import Faults, each, needed
+from genbound.spec.building.scope import Scope, ScopedFormula
+from genbound.spec.faults import each, together
 from genbound.spec.schema import model
 
 
@@ -38,16 +36,12 @@ def read_tableless(family: model.FamilyForm, declared: Axis | None, scope: Scope
         return Tableless(None, _linear_algorithm, _gaussian_mean(family, scope))
     build: Callable[..., LearningProblem]
     if family["kind"] == "gaussian-selection":
-        faults = Faults()
-        std = faults.attempt(lambda: _deviation(family.get("std", "1"), "problem.std", scope))
-        found = faults.attempt(
-            lambda: models_of(family["means"], family.get("models"), "problem.means", declared, scope)
+        key = "problem.means"
+        std, (models, cells) = together(
+            lambda: _deviation(family.get("std", "1"), "problem.std", scope),
+            lambda: models_of(family["means"], family.get("models"), key, declared, scope),
         )
-        faults.raise_any()
-        models, cells = needed(found)
-        build = partial(
-            GaussianSelection, means=_risks(family["means"], cells, "problem.means", scope), std=needed(std)
-        )
+        build = partial(GaussianSelection, means=_risks(family["means"], cells, key, scope), std=std)
     elif family["kind"] == "model-selection":
         key = "problem.error_rates"
         models, cells = models_of(family["error_rates"], family.get("models"), key, declared, scope)
@@ -81,15 +75,12 @@ def _choosing_algorithm(form: model.AlgorithmForm, context: AlgorithmContext) ->
 
 
 def _gaussian_mean(form: model.GaussianMeanForm, scope: Scope) -> Callable[..., GaussianMean]:
-    faults = Faults()
-    mean = faults.attempt(lambda: scope.number(form.get("mean", "0"), "problem.mean"))
-    std = faults.attempt(lambda: _deviation(form.get("std", "1"), "problem.std", scope))
-    dimension = faults.attempt(
-        lambda: scope.whole(form.get("dimension", "1"), "problem.dimension", 1, MAX_DIMENSION)
+    mean, std, dimension = together(
+        lambda: scope.number(form.get("mean", "0"), "problem.mean"),
+        lambda: _deviation(form.get("std", "1"), "problem.std", scope),
+        lambda: scope.whole(form.get("dimension", "1"), "problem.dimension", 1, MAX_DIMENSION),
     )
-    faults.raise_any()
-    loss = form.get("loss", "squared")
-    return partial(GaussianMean, mean=needed(mean), std=needed(std), dimension=needed(dimension), loss=loss)
+    return partial(GaussianMean, mean=mean, std=std, dimension=dimension, loss=form.get("loss", "squared"))
 
 
 def _linear_algorithm(form: model.AlgorithmForm, context: AlgorithmContext) -> LinearAlgorithm:
@@ -103,8 +94,8 @@ def _linear_algorithm(form: model.AlgorithmForm, context: AlgorithmContext) -> L
         return _gibbs(form, scope)
     if form["kind"] == "sgd":
         walk = read_walk(form, scope)
-        noise = walk.noise if isinstance(walk.noise, float) else _Extended(*walk.noise, ("t",))
-        return AffineSGD(walk.start, _Extended(*walk.update, ("w", "z", "t")), noise, walk.epochs)
+        noise = walk.noise if isinstance(walk.noise, float) else partial(_extended, walk.noise)
+        return AffineSGD(walk.start, partial(_extended, walk.update), noise, walk.epochs)
     message = f"{form['kind']} needs a list of hypotheses, and here every point is one"
     raise InputError(message, "Use erm, mean, gibbs or sgd.", "algorithm")
 
@@ -124,24 +115,17 @@ def _gibbs(form: model.GibbsForm, scope: Scope) -> LinearAlgorithm:
     each(check, prior)
     if "std" not in prior:
         raise InputError("it has no std", cure, "algorithm.prior")
-    faults = Faults()
-    temperature = faults.attempt(lambda: Gibbs(read_temperature(form, scope)).temperature)
-    mean = faults.attempt(lambda: scope.number(prior.get("mean", "0"), "algorithm.prior.mean"))
-    std = faults.attempt(lambda: _deviation(prior["std"], "algorithm.prior.std", scope))
-    faults.raise_any()
-    return NormalGibbs(needed(temperature), needed(mean), needed(std))
+    temperature, mean, std = together(
+        lambda: Gibbs(read_temperature(form, scope)).temperature,
+        lambda: scope.number(prior.get("mean", "0"), "algorithm.prior.mean"),
+        lambda: _deviation(prior["std"], "algorithm.prior.std", scope),
+    )
+    return NormalGibbs(temperature, mean, std)
 
 
-@dataclass(frozen=True)
-class _Extended:
-    """A formula as a function in extended precision, which also takes symbols for w and z."""
-
-    formula: Formula
-    constants: dict[str, Number]
-    arguments: tuple[str, ...]
-
-    def __call__(self, *values: Any) -> Any:
-        return self.formula.generic(self.constants | dict(zip(self.arguments, values, strict=True)), _long)
+def _extended(scoped: ScopedFormula, *values: Any) -> Any:
+    """The formula's value in extended precision. It also takes symbols for w and z."""
+    return scoped.formula.generic(scoped.variables(*values), _long)
 
 
 def _long(value: Any) -> Any:

@@ -6,12 +6,12 @@ what a spec says, and `spec/building` makes a `Gibbs` of it.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, Literal, Required
+from typing import Annotated, Any, Literal, Required, get_args
 
 from pydantic import ConfigDict, Discriminator, Field, Tag, TypeAdapter, WithJsonSchema, with_config
 
-# Before PythonForm 3.12, pydantic accepts only this TypedDict.
-from typing_extensions import TypedDict
+# Before Python 3.12, pydantic accepts only this TypedDict.
+from typing_extensions import TypedDict, is_typeddict
 
 from genbound.results.report import Scenario
 
@@ -288,28 +288,14 @@ class SpecForm(_Closed, total=False):
     bounds: Annotated[dict[str, OwnBound], _about("Bounds of your own, by name.")]
 
 
-KINDS: dict[str, dict[str, type]] = {
-    "algorithm": {
-        "gibbs": GibbsForm,
-        "erm": ERMForm,
-        "mean": MeanForm,
-        "constant": ConstantForm,
-        "kernel": KernelForm,
-        "online": OnlineForm,
-        "sgd": SGDForm,
-        "python": PythonForm,
-    },
-    "problem": {
-        "thresholds": ThresholdsForm,
-        "model-selection": ModelSelectionForm,
-        "gaussian-selection": GaussianSelectionForm,
-        "gaussian-mean": GaussianMeanForm,
-    },
-}
-RESERVED_FORMS: dict[str, dict[str, type]] = {
-    "data": {"counts": Counts, "formula": DataFormula},
-    "loss": {"formula": LossFormula, "file": LossFile},
-}
+def _mappings_of(union: object) -> dict[str, type]:
+    """Those forms of a tagged union that have keys of their own, by name."""
+    members = map(get_args, get_args(get_args(union)[0]))
+    return {tag.tag.removeprefix(FORM_MARK): shape for shape, *_, tag in members if is_typeddict(shape)}
+
+
+KINDS = {"algorithm": _mappings_of(AlgorithmForm), "problem": _mappings_of(FamilyForm)}
+RESERVED_FORMS = {"data": _mappings_of(DataForm), "loss": _mappings_of(LossForm)}
 
 
 @cache
