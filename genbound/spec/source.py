@@ -26,8 +26,8 @@ class Spec:
     def __init__(self, text: str, source: str, folder: Path, allow_code: bool) -> None:
         self.source = source
         self._allow_code = allow_code
-        self._document = respell(read_document(text, source), source)
-        if not isinstance(tree := self._document.tree, Keyed):
+        self.document = respell(read_document(text, source), source)
+        if not isinstance(tree := self.document.tree, Keyed):
             message = "this is not a mapping of keys to values" if tree else "the spec is empty"
             cure = "Write the keys n, data, loss and algorithm; genbound init writes an example."
             raise InputError(message, cure, file=source, line=1)
@@ -61,14 +61,14 @@ class Spec:
         """
         overridden = apply_overrides(self._tree, overrides or {})
         attempts = Faults()
-        validated = attempts.attempt(lambda: validate(overridden.tree, self._document.garbled))
+        validated = attempts.attempt(lambda: validate(overridden.tree, self.document.garbled))
         if validated is None:
             raise self._placed(attempts.found, overridden.origins)
         name = "problem" if self.source.startswith("<") else Path(self.source).stem
         resolved = attempts.attempt(
             lambda: Resolution(validated, self._attachments, self._allow_code).run(name)
         )
-        found = (*self._document.faults, *validated.faults, *attempts.found)
+        found = (*self.document.faults, *validated.faults, *attempts.found)
         faults = [fault for fault in found if fault.key not in validated.misspelt]
         if faults or resolved is None:
             raise self._placed(faults, overridden.origins)
@@ -77,7 +77,7 @@ class Spec:
             for name in resolved.unread_parameters
             if f"parameters.{name}" in overridden.origins
         ]
-        warnings = (*map(str, self._document.warnings), *resolved.warnings, *idle)
+        warnings = (*map(str, self.document.warnings), *resolved.warnings, *idle)
         return replace(resolved, notes=overridden.notes + resolved.notes, warnings=warnings)
 
     def locate(self, error: InputError, overrides: Mapping[str, object] | None = None) -> InputError:

@@ -12,7 +12,7 @@ from genbound.cli.options import OutputFlags, number_option, text_option
 from genbound.errors import InputError
 
 if TYPE_CHECKING:
-    from genbound.studies.refute import Claim, Fixed
+    from genbound.studies.refute.claim import Claim, Fixed
 
 DEFAULT_BUDGET = 150_000
 
@@ -81,17 +81,19 @@ def refute(
     """
     from genbound.render.output import Output
     from genbound.render.views.refutation import write_refutation
-    from genbound.studies import refute as study
+    from genbound.studies.refute import trial
+    from genbound.studies.refute.claim import Fixed
+    from genbound.studies.refute.destination import Destination
 
-    fixed = study.Fixed(n=n, delta=delta, m=m, alpha=alpha, algorithm=algorithm and algorithm.strip().lower())
-    destination = study.Destination(path, force)
+    fixed = Fixed(n=n, delta=delta, m=m, alpha=alpha, algorithm=algorithm and algorithm.strip().lower())
+    destination = Destination(path, force)
     # What a plugin prints must stay out of the results.
     with redirect_stdout(sys.stderr):
         claim = _claim(name, formula, scenario, spec, fixed)
         tell((), claim.warnings)
         warn_of_large_delta(fixed.delta or 0)
         with progress_bar(claim.name) as progress:
-            refutation = study.refute(claim, budget=budget, seed=seed, progress=progress)
+            refutation = trial.refute(claim, budget=budget, seed=seed, progress=progress)
     writer, file = Output(output.output_format, output.get), None
     try:
         file = destination.write(refutation) if refutation.refuted else None
@@ -105,7 +107,7 @@ def refute(
 def _claim(
     name: str | None, formula: str | None, scenario: str | None, spec: str | None, fixed: "Fixed"
 ) -> "Claim":
-    from genbound.studies.refute import formula_claim, named_claim, spec_claim
+    from genbound.studies.refute.claim import formula_claim, named_claim, spec_claim
 
     if formula is not None:
         if name is not None or spec is not None:

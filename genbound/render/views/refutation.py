@@ -8,7 +8,7 @@ from genbound.notation.numbers import number
 from genbound.render.formats.sheet import CsvValue, Row, Sheet
 from genbound.render.output import Output
 from genbound.results.json import SCHEMA, Ledger
-from genbound.studies.refute import Refutation
+from genbound.studies.refute.trial import Refutation
 
 _MOST_OUTCOMES_SHOWN = 9
 _TRUTHS = {

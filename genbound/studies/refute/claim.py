@@ -1,9 +1,9 @@
 """What is on trial: a bound, the settings that are held fixed, and what a spec must carry to state it."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -14,10 +14,7 @@ from genbound.engines.dense.population import KINDS
 from genbound.errors import InputError
 from genbound.formula import parse_formula, shortened
 from genbound.settings import Settings
-from genbound.spec import Resolved, formula_bound, parse
-from genbound.spec.reading.document import read_document
-from genbound.spec.reading.files import STANDARD_INPUT, read_spec_text
-from genbound.spec.schema.spelling import respell
+from genbound.spec import formula_bound, load, parse
 
 SAMPLE_SIZES = (1, 2, 3, 4, 6, 10, 20, 50, 100, 300)
 LARGEST_N = 1000
@@ -90,15 +87,11 @@ def formula_claim(formula: str, scenario: str, fixed: Fixed) -> Claim:
 
 def spec_claim(path: str, name: str | None, fixed: Fixed) -> Claim:
     """A bound as the spec states it. The spec's problem is not read, so it may be absent."""
-    text, source = (
-        read_spec_text(None if path == "-" else Path(path)),
-        STANDARD_INPUT if path == "-" else path,
-    )
-    spec = parse(text, source=source)
-    document = respell(read_document(text, source), source)
-    if document.faults:
-        raise InputError.of(document.faults)
-    tree = _plain(document.tree)
+    spec = load(path)
+    if spec.document.faults:
+        raise InputError.of(spec.document.faults)
+    # As plain lists and mappings, which YAML can write.
+    tree = json.loads(json.dumps(spec.document.tree))
     own = tree["bounds"] if isinstance(tree.get("bounds"), dict) else {}
     if name is None and len(own) == 1:
         [name] = own
@@ -106,7 +99,7 @@ def spec_claim(path: str, name: str | None, fixed: Fixed) -> Claim:
         cure = (
             f"Name one: {', '.join(own)}." if own else "Add one under bounds, with a scenario and a formula."
         )
-        raise InputError(f"it has {len(own) or 'no'} bounds of its own", cure, file=source)
+        raise InputError(f"it has {len(own) or 'no'} bounds of its own", cure, file=spec.source)
     sections = {key: tree[key] for key in ("m", "alpha") if key in tree and getattr(fixed, key) is None}
     formulas = list(sections.values())
     # A number for σ belongs to the spec's own problem, but the rule is part of what the bound says.
@@ -161,13 +154,6 @@ def _texts(tree: object) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _plain(tree: object) -> Any:
-    """Without the line numbers, which YAML cannot write."""
-    if isinstance(tree, Mapping):
-        return {key: _plain(value) for key, value in tree.items()}
-    return [_plain(item) for item in tree] if isinstance(tree, list) else tree
-
-
 def _parameters_behind(formulas: list[Any], parameters: object) -> dict[str, Any]:
     """Only those that the formulas use: another might have no value at some n, and would rule it out."""
     used: dict[str, Any] = {}
@@ -187,14 +173,14 @@ def _claim(name: str, fixed: Fixed, sections: Mapping[str, Any]) -> Claim:
         **sections
     }
     registered = None if "bounds" in sections else Registry().named([name], "NAME")[0]
-    resolved: dict[int, Resolved] = {}
+    at = {}
     errors = []
     for n in SAMPLE_SIZES if fixed.n is None else [fixed.n]:
         try:
-            resolved[n] = parse(f"n: {n}\n{_ANY_PROBLEM}{as_yaml(sections)}").resolve()
+            resolved = parse(f"n: {n}\n{_ANY_PROBLEM}{as_yaml(sections)}").resolve()
+            at[n] = registered or resolved.bounds[0], resolved.settings
         except InputError as error:
             errors.append(error)
-    if not resolved:
+    if not at:
         raise errors[-1]
-    at = {n: (registered or each.bounds[0], each.settings) for n, each in resolved.items()}
     return Claim(name, fixed, sections, at)

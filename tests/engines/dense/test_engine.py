@@ -16,7 +16,7 @@ from genbound.measures.questions import Value
 from genbound.problems.subgaussian import least_sigma
 from genbound.settings import Settings
 from genbound.spec import parse
-from genbound.studies.refute import Fixed, named_claim
+from genbound.studies.refute.claim import Fixed, named_claim
 from genbound.studies.refute.confirmation import Confirmation
 from genbound.studies.refute.layouts import Layout
 from genbound.studies.refute.scoring import Scorer

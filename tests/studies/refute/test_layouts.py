@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from genbound.engines.dense.population import types_of
-from genbound.studies.refute import Fixed, named_claim
+from genbound.studies.refute.claim import Fixed, named_claim
 from genbound.studies.refute.layouts import Layout, layouts_for
 
 

@@ -12,10 +12,11 @@ from genbound.bounds.names import RESERVED
 from genbound.engines.dense.engine import Dense
 from genbound.engines.dense.population import Candidate
 from genbound.engines.dense.sigma import rough_sigma
-from genbound.studies.refute import Fixed, formula_claim, named_claim, refute
+from genbound.studies.refute.claim import Fixed, formula_claim, named_claim
 from genbound.studies.refute.scoring import BROKEN, Scorer
 from genbound.studies.refute.simplification import simplified
 from genbound.studies.refute.spec_text import numeral
+from genbound.studies.refute.trial import refute
 from tests.studies.refute.by_hand import ByHand
 
 BUDGET = 150_000
