@@ -10,6 +10,9 @@ _FOR_A_TABLE = (
     *("--column", "--long", "--label", "--ignore", "--header", "--quotes", "--scores", "--clip"),
     *("--model", "--baseline", "--prior", "--optimism"),
 )
+_FLAGS = {"losses": "a table", "loss_range": "--range"}
+"""The arguments whose flags do not follow from their names."""
+_GIVEN_IF_TRUE = ("ignore", "scores", "clip", "optimism")
 _NEEDS = {
     "--errors": ["--n"],
     "--empirical-risk": ["--n"],
@@ -34,8 +37,12 @@ _CONFLICTS = {
 
 
 def check_combination(arguments: Mapping[str, object]) -> None:
-    """`arguments` maps each flag, and "a table", to its value or None."""
-    given = [name for name, value in arguments.items() if value is not None]
+    """`arguments` are those of `certify`, by name."""
+    given = [
+        _FLAGS.get(name, "--" + name.replace("_", "-"))
+        for name, value in arguments.items()
+        if (value if name in _GIVEN_IF_TRUE else value is not None)
+    ]
     inputs = [name for name in ("a table", "--errors", "--empirical-risk") if name in given]
     if len(inputs) != 1:
         raise InputError(

@@ -65,37 +65,11 @@ def certify(
     InputError; doubtful input is described in the result's `warnings`, and nothing is printed. With
     `strict`, a warning raises InputError too.
     """
+    arguments = dict(locals())
     columns, ignored = _names(column), _names(ignore)
     if column is not None and not columns:
         raise InputError("it names no column", "Name at least one model.", "--column")
-    check_combination(
-        {
-            "a table": losses,
-            "--errors": errors,
-            "--empirical-risk": empirical_risk,
-            "--kl": kl,
-            "--n": n,
-            "--model": model,
-            "--prior": prior,
-            "--range": loss_range,
-            "--posterior-samples": posterior_samples,
-            "--posterior-delta": posterior_delta,
-            "--ignore": ignored or None,
-            "--column": column,
-            "--long": long,
-            "--label": label,
-            "--loss": loss,
-            "--scores": scores or None,
-            "--clip": clip or None,
-            "--baseline": baseline,
-            "--quotes": quotes,
-            "--max-risk": max_risk,
-            "--min-score": min_score,
-            "--max-excess": max_excess,
-            "--header": header,
-            "--optimism": optimism or None,
-        }
-    )
+    check_combination(arguments | {"ignore": ignored})
     check_chance(delta, "--delta")
     conversion = Conversion(
         Scale(*map(float, (0, 1) if loss_range is None else loss_range)), bool(scores), clip
@@ -183,9 +157,6 @@ def _certificate(
             _risk_bound(other, scale) for other in evidence.claims.values() if other is not claim
         ),
         gate=judge(evidence, limits, assumed),
-        optimism=None,
-        notes=(),
-        warnings=(),
         score_bound=conversion.score(main.risk_bound) if scores else None,
         empirical_score=conversion.score(main.empirical_risk) if scores else None,
         score_range=(stated.low, stated.high) if scores else None,

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genbound.bounds.inequalities import mcallester_gap, pac_bayes_budget, pac_bayes_kl_risk
-from genbound.numerics import Floats
+from genbound.numerics import Flags, Floats
 from genbound.numerics.divergence import kl_inverse
+from genbound.numerics.roots import boundary
 
 # Past this cost e^−cost nears underflow, and the incomplete beta function loses its digits.
 _LARGEST_BINOMIAL_COST = 600
@@ -46,11 +47,11 @@ def binomial(risk: Floats, n: int, cost: Floats) -> Floats:
     errors = np.rint(risk * n)
     level = np.where((cost < _LARGEST_BINOMIAL_COST) & (errors < n), np.exp(-cost), np.nan)
     ceiling = kl(errors / n, n, cost)
-    low, high = np.zeros_like(ceiling), ceiling
-    for _ in range(60):
-        middle = (low + high) / 2
-        confirmed = betaincc(errors + 1, n - errors, middle) <= level
-        low, high = np.where(confirmed, low, middle), np.where(confirmed, middle, high)
+
+    def is_unconfirmed(p: Floats) -> Flags:
+        return np.asarray(~(betaincc(errors + 1, n - errors, p) <= level))
+
+    high = boundary(is_unconfirmed, np.zeros_like(ceiling), ceiling, rounds=60)
     return np.minimum(high * (1 + _BINOMIAL_MARGIN), ceiling)
 
 

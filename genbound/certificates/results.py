@@ -72,10 +72,10 @@ class Certificate(RiskBound):
     comparison: tuple[RiskBound, ...]
     """The other methods. Each holds by itself, but the least of them need not."""
     gate: Gate | None
-    optimism: Optimism | None
-    notes: tuple[str, ...]
+    optimism: Optimism | None = None
+    notes: tuple[str, ...] = ()
     """What was read, and what was left out."""
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
     """Signs that the input is not what the guarantee assumes."""
     score_bound: float | None = None
     """For scores: the true mean score is at least this."""
