@@ -4,12 +4,9 @@ from functools import partial
 
 from numpy import log
 
-from genbound.bounds.bound import Bound
-from genbound.bounds.sources import HD, SUB_GAUSSIAN
+from genbound.bounds.sources import HD, built_in
 
-_bound = partial(
-    Bound, family="leakage", scenario="single-draw", proved=True, increasing=True, assumptions=SUB_GAUSSIAN
-)
+_bound = partial(built_in, family="leakage", scenario="single-draw")
 
 BOUNDS = (
     _bound(

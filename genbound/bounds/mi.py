@@ -5,11 +5,10 @@ from typing import Any
 
 from numpy import log, log1p, sqrt
 
-from genbound.bounds.bound import Bound
 from genbound.bounds.inequalities import kl_gap
-from genbound.bounds.sources import BOUNDED, FINITE_CGF, HD, SUB_GAUSSIAN
+from genbound.bounds.sources import BOUNDED, FINITE_CGF, HD, SUB_GAUSSIAN, built_in
 
-_bound = partial(Bound, family="mi", proved=True, increasing=True, assumptions=SUB_GAUSSIAN)
+_bound = partial(built_in, family="mi", scenario="average")
 
 
 def _binary_entropy(p: Any) -> Any:
@@ -19,7 +18,6 @@ def _binary_entropy(p: Any) -> Any:
 BOUNDS = (
     _bound(
         name="mi",
-        scenario="average",
         needs=["mutual"],
         formula=lambda a: a.radius(a.mutual),
         statement="r(I)",
@@ -27,7 +25,6 @@ BOUNDS = (
     ),
     _bound(
         name="individual-mi",
-        scenario="average",
         needs=["individual_root_mutual"],
         formula=lambda a: sqrt(2) * a.sigma * a.individual_root_mutual,
         statement="mean over i of sqrt(2σ² I(W;Z_i))",
@@ -35,7 +32,6 @@ BOUNDS = (
     ),
     _bound(
         name="individual-cmi",
-        scenario="average",
         needs=["individual_root_js"],
         formula=lambda a: a.loss_range * sqrt(2) * a.individual_root_js,
         statement="Δ · mean over i of E sqrt(2 JS(P(W|Z_i=Z), P(W|Z_i=Z′)))",
@@ -44,7 +40,6 @@ BOUNDS = (
     ),
     _bound(
         name="total-variation",
-        scenario="average",
         needs=["individual_variation"],
         formula=lambda a: a.loss_range * a.individual_variation,
         statement="Δ · mean over i of E TV(P(W|Z_i), P_W)",
@@ -53,7 +48,6 @@ BOUNDS = (
     ),
     _bound(
         name="binary-kl",
-        scenario="average",
         needs=["individual_mutual", "risk_above_least", "risk_below_largest"],
         formula=lambda a: (
             a.loss_range * kl_gap(a.risk_above_least, a.risk_below_largest, a.individual_mutual)
@@ -64,7 +58,6 @@ BOUNDS = (
     ),
     _bound(
         name="mi-cgf",
-        scenario="average",
         needs=["cgf_radius"],
         formula=lambda a: a.cgf_radius,
         statement="the larger of ψ±(I/n)",
@@ -73,7 +66,6 @@ BOUNDS = (
     ),
     _bound(
         name="individual-cgf",
-        scenario="average",
         needs=["individual_cgf_radius"],
         formula=lambda a: a.individual_cgf_radius,
         statement="the larger, over ±, of the mean over i of ψ±(I(W;Z_i))",

@@ -4,11 +4,10 @@ from functools import partial
 
 from numpy import log
 
-from genbound.bounds.bound import Bound
 from genbound.bounds.pac_bayes import corrected_tail
-from genbound.bounds.sources import HD, PROVED_HERE, SUB_GAUSSIAN
+from genbound.bounds.sources import HD, PROVED_HERE, SUB_GAUSSIAN, built_in
 
-_bound = partial(Bound, family="moment", scenario="single-draw", proved=True, increasing=True)
+_bound = partial(built_in, family="moment", scenario="single-draw")
 _moment = partial(_bound, needs=["mutual", "central_moment"], tunes="m", assumptions=f"{SUB_GAUSSIAN}; m ≥ 1")
 
 BOUNDS = (
@@ -48,7 +47,6 @@ BOUNDS = (
         formula=lambda a: a.radius(a.density + log(1 / a.delta)),
         statement="r(ι + log 1/δ)",
         proved=False,
-        assumptions=SUB_GAUSSIAN,
         source=f"{HD}, Cor. 5 as printed, which is false",
     ),
 )

@@ -5,14 +5,12 @@ from functools import partial
 import numpy as np
 from numpy import log, sqrt
 
-from genbound.bounds.bound import Bound, Measures, NotApplicable
+from genbound.bounds.bound import Measures, NotApplicable
 from genbound.bounds.inequalities import kl_gap, mcallester_gap, pac_bayes_budget
-from genbound.bounds.sources import BOUNDED, HD, PROVED_HERE, SUB_GAUSSIAN
+from genbound.bounds.sources import BOUNDED, HD, PROVED_HERE, SUB_GAUSSIAN, built_in
 from genbound.numerics import Floats
 
-_bound = partial(
-    Bound, family="pac-bayes", scenario="pac-bayes", proved=True, increasing=True, assumptions=SUB_GAUSSIAN
-)
+_bound = partial(built_in, family="pac-bayes", scenario="pac-bayes")
 
 
 def corrected_tail(a: Measures, information: Floats) -> Floats:

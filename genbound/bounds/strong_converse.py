@@ -2,17 +2,9 @@
 
 from functools import partial
 
-from genbound.bounds.bound import Bound
-from genbound.bounds.sources import HD, PROVED_HERE, SUB_GAUSSIAN
+from genbound.bounds.sources import HD, PROVED_HERE, built_in
 
-_bound = partial(
-    Bound,
-    family="strong-converse",
-    scenario="single-draw",
-    proved=True,
-    increasing=True,
-    assumptions=SUB_GAUSSIAN,
-)
+_bound = partial(built_in, family="strong-converse", scenario="single-draw")
 
 BOUNDS = (
     _bound(

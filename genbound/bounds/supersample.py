@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy import sqrt
 
-from genbound.bounds.bound import Bound, Measures
+from genbound.bounds.bound import Measures
 from genbound.bounds.inequalities import kl_gap
-from genbound.bounds.sources import BOUNDED
+from genbound.bounds.sources import BOUNDED, built_in
 
-_bound = partial(Bound, family="mi", scenario="average", proved=True, increasing=True, assumptions=BOUNDED)
+_bound = partial(built_in, family="mi", scenario="average", assumptions=BOUNDED)
 _HD_2022 = "Hellström and Durisi (NeurIPS 2022)"
 
 

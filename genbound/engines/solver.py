@@ -31,9 +31,9 @@ class Solver(ABC):
     @abstractmethod
     def method(self) -> Method | None: ...
 
-    @abstractmethod
     def _values(self) -> Values:
         """Like `_other`, it only looks up: the work is done when what it gives is called."""
+        return {}
 
     def _other(self, question: Question[Any]) -> Solution | Refusal:
         return NOT_COMPUTED

@@ -7,7 +7,7 @@ import numpy as np
 
 from genbound.engines.engine import NOT_COMPUTED
 from genbound.engines.selection.models import Models
-from genbound.engines.solver import Solution, Solver, Values, of_dataset
+from genbound.engines.solver import Solution, Solver, of_dataset
 from genbound.measures.answers import Refusal
 from genbound.measures.information import DENSITY, DIVERGENCE, PRIOR_DIVERGENCE
 from genbound.measures.questions import Dataset, DatasetMeasures, HypothesisLaw, Question
@@ -24,9 +24,6 @@ class Observer(Solver):
 
     def __init__(self, problem: Selection, models: Models) -> None:
         self._problem, self._models = problem, models
-
-    def _values(self) -> Values:
-        return {}
 
     def _other(self, question: Question[Any]) -> Solution | Refusal:
         return partial(self._observe, question) if isinstance(question, Dataset) else NOT_COMPUTED

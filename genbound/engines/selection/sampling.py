@@ -61,16 +61,8 @@ class RiskSampling(Solver):
 
     @property
     def method(self) -> Method:
-        return Method(
-            "sampling",
-            self._samples,
-            "samples",
-            self._work,
-            110 + self._samples // 6000,
-            None,
-            self._samples,
-            self._seed,
-        )
+        samples, megabytes = self._samples, 110 + self._samples // 6000
+        return Method("sampling", samples, "samples", self._work, megabytes, samples=samples, seed=self._seed)
 
     def _values(self) -> Values:
         values: Values = {

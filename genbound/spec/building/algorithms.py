@@ -99,10 +99,8 @@ def _kernel(form: model.KernelForm, context: AlgorithmContext) -> Kernel:
     def posterior_of(at: int) -> Floats:
         return context.law(rows[at]["posterior"], f"algorithm.rows.{at}.posterior")
 
-    positions = range(len(rows))
-    datasets, posteriors = together(
-        lambda: each(dataset_of, positions), lambda: each(posterior_of, positions)
-    )
+    places = range(len(rows))
+    datasets, posteriors = together(lambda: each(dataset_of, places), lambda: each(posterior_of, places))
     return Kernel(dict(zip(datasets, posteriors, strict=True)), by)
 
 
