@@ -27,7 +27,7 @@ _MOST_BINS = 1 << 22
 
 
 @dataclass(frozen=True)
-class Histogram:
+class LossHistogram:
     """One model's losses: each distinct value, and the share of the examples that have it."""
 
     losses: Floats
@@ -38,7 +38,7 @@ class Histogram:
         return cls(np.array([0.0, 1.0]), np.array([1 - rate, rate]))
 
 
-class Histograms:
+class LossHistograms:
     """Every model's losses, gathered on an even grid in memory that does not grow with the examples.
 
     A loss between two grid points is shared between them so that its mean is kept. The logarithm of a
@@ -62,10 +62,10 @@ class Histograms:
         np.add.at(counts, bins, 1 - upper_shares)
         np.add.at(counts[1:], bins, upper_shares)
 
-    def of(self, model: int) -> Histogram:
+    def of(self, model: int) -> LossHistogram:
         counts = self._counts[model]
         filled = np.flatnonzero(counts)
-        return Histogram(filled / self._steps, counts[filled] / counts.sum())
+        return LossHistogram(filled / self._steps, counts[filled] / counts.sum())
 
 
 def stakes(n: int) -> Floats:
@@ -74,7 +74,7 @@ def stakes(n: int) -> Floats:
     return _LARGEST_STAKE / 2.0 ** np.arange(count)
 
 
-def rules_out(risk: float, histogram: Histogram, n: int, cost: float) -> bool:
+def rules_out(risk: float, histogram: LossHistogram, n: int, cost: float) -> bool:
     """Whether V(risk) ≥ e^cost, so that the bound is at most `risk`."""
     if not 0 <= risk < 1:
         return risk >= 1
@@ -83,7 +83,7 @@ def rules_out(risk: float, histogram: Histogram, n: int, cost: float) -> bool:
     return bool(np.logaddexp.reduce(log_wealths) - math.log(len(log_wealths)) >= cost)
 
 
-def betting_bound(histogram: Histogram, n: int, cost: float) -> float:
+def betting_bound(histogram: LossHistogram, n: int, cost: float) -> float:
     """The least p with V(p) ≥ e^cost, or 1. The bisection keeps its upper end, so it never errs low."""
     low, high = 0.0, 1.0
     for _ in range(_BISECTIONS):

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from genbound.certificates.betting import Histogram, betting_bound, rules_out
+from genbound.certificates.betting import LossHistogram, betting_bound, rules_out
 from genbound.certificates.methods import METHODS, bound_by
 from genbound.numerics.divergence import kl_inverse
 
@@ -12,7 +12,7 @@ ALL_METHODS = (*METHODS, BETTING)
 
 
 @dataclass(frozen=True)
-class Claim:
+class RiskClaim:
     """Losses are mapped to [0, 1]."""
 
     method: str
@@ -29,7 +29,7 @@ class Claim:
     """Of the losses, where they were seen."""
     two_valued: bool = False
     """Whether every loss is 0 or 1."""
-    histogram: Histogram | None = None
+    histogram: LossHistogram | None = None
     """For betting, and for no other method."""
 
     def bound(self) -> float:
@@ -52,5 +52,5 @@ class Claim:
         if self.histogram is None:
             return replace(self, risk=risk, n=n).bound() <= limit
         if self.two_valued:
-            return rules_out(limit, Histogram.of_errors(risk), n, self.cost)
+            return rules_out(limit, LossHistogram.of_errors(risk), n, self.cost)
         return rules_out(limit - (risk - self.risk), self.histogram, n, self.cost)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from numbers import Integral
 
 from genbound.certificates.arguments import check_chance, check_combination, whole
-from genbound.certificates.claim import ALL_METHODS, BETTING, Claim
+from genbound.certificates.claim import ALL_METHODS, BETTING, RiskClaim
 from genbound.certificates.evidence import Evidence, from_summary, from_table, method_against_a_baseline
-from genbound.certificates.gate import Limits, judge
+from genbound.certificates.gate import GateLimits, judge
 from genbound.certificates.optimism import estimate_optimism
 from genbound.certificates.prior import Prior
 from genbound.certificates.reading.declaration import HOW_TO_DECLARE, ZERO_ONE, Declaration
@@ -16,7 +16,7 @@ from genbound.certificates.reading.sources import Losses, opened
 from genbound.certificates.results import Certificate, RiskBound, counted
 from genbound.certificates.scale import Conversion, Scale
 from genbound.certificates.suspicions import assumption, refuse_summary_row, warnings_about
-from genbound.certificates.tally import Tally
+from genbound.certificates.tally import LossTally
 from genbound.errors import Fault, InputError, suggestion
 
 POSTERIOR_DELTA = 0.01
@@ -79,7 +79,7 @@ def certify(
     if candidates is not None:
         # A count of all the models of some description length is far beyond any count of rows.
         candidates = whole(candidates, "--candidates", 1, math.inf)
-    limits = Limits(conversion, max_risk, min_score, max_excess)
+    limits = GateLimits(conversion, max_risk, min_score, max_excess)
     sampling = _sampling(posterior_samples, posterior_delta, delta)
 
     if losses is None:
@@ -111,7 +111,7 @@ def certify(
         if baseline is not None:
             method = method_against_a_baseline(method)
         with opened(losses, declared) as source:
-            tally = Tally(source, conversion, baseline, for_betting=method == BETTING, keep_rows=optimism)
+            tally = LossTally(source, conversion, baseline, for_betting=method == BETTING, keep_rows=optimism)
         refuse_summary_row(tally)
         evidence = from_table(tally, method, delta, candidates, prior, model)
         rows = counted(tally.n, "row" if long is None else "example")
@@ -134,7 +134,7 @@ def certify(
 
 def _certificate(
     evidence: Evidence,
-    limits: Limits,
+    limits: GateLimits,
     delta: float,
     sampling: tuple[int, float] | None = None,
     assumed: str | None = None,
@@ -199,6 +199,6 @@ def _unit_risk(empirical_risk: float, kl: float | None, scale: Scale) -> float:
     return scale.to_unit(float(empirical_risk))
 
 
-def _risk_bound(claim: Claim, scale: Scale) -> RiskBound:
+def _risk_bound(claim: RiskClaim, scale: Scale) -> RiskBound:
     risk, bound = scale.from_unit(claim.risk), scale.from_unit(claim.bound())
     return RiskBound(claim.method, claim.model, risk, bound, claim.kl, claim.posterior)

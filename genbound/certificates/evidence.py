@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genbound.certificates.betting import Histogram, Histograms, betting_bound, rules_out
-from genbound.certificates.claim import BETTING, Claim
+from genbound.certificates.betting import LossHistogram, LossHistograms, betting_bound, rules_out
+from genbound.certificates.claim import BETTING, RiskClaim
 from genbound.certificates.gibbs import best_gibbs
 from genbound.certificates.methods import FOR_A_POSTERIOR, FOR_ONE_MODEL, bound_by
 from genbound.certificates.prior import Prior, log_shares
-from genbound.certificates.tally import Tally, Totals
+from genbound.certificates.tally import LossTally, RunningSums
 from genbound.errors import InputError, suggestion
 from genbound.numerics import Floats
 
@@ -19,17 +19,17 @@ _AGAINST_A_BASELINE = [BETTING, "kl", "hoeffding"]
 
 @dataclass(frozen=True)
 class Evidence:
-    claims: dict[str, Claim]
+    claims: dict[str, RiskClaim]
     method: str
     """The one that gives the certificate. It never depends on which bound came out least."""
     candidates: int
     errors: int | None = None
     prior_weight: float | None = None
-    excess: Claim | None = None
+    excess: RiskClaim | None = None
     """On the model's loss less the baseline's."""
 
     @property
-    def claim(self) -> Claim:
+    def claim(self) -> RiskClaim:
         return self.claims[self.method]
 
 
@@ -38,7 +38,7 @@ def method_against_a_baseline(method: str | None) -> str:
 
 
 def from_table(
-    tally: Tally,
+    tally: LossTally,
     method: str | None,
     delta: float,
     candidates: int | None,
@@ -58,8 +58,8 @@ def from_table(
     elif math.isinf(costs[at := models.index(model)]):
         raise InputError(f"the prior gives {model!r} no weight", "It cannot be certified.", "--model")
 
-    def claim_on(totals: Totals, name: str, kl: float | None = None) -> Claim:
-        return Claim(
+    def claim_on(totals: RunningSums, name: str, kl: float | None = None) -> RiskClaim:
+        return RiskClaim(
             name,
             float(totals.means[at]),
             n,
@@ -89,7 +89,7 @@ def from_table(
     )
 
 
-def _least_bound(totals: Totals, method: str, costs: Floats) -> int:
+def _least_bound(totals: RunningSums, method: str, costs: Floats) -> int:
     """The model with the least bound. All the bounds hold at once, so choosing by them costs nothing.
 
     Among equal bounds, as when all are vacuous, the lower mean wins; then the earlier column.
@@ -102,7 +102,7 @@ def _least_bound(totals: Totals, method: str, costs: Floats) -> int:
     return int(np.lexsort((means, np.isinf(costs), bounds))[0])
 
 
-def _contending_bets(histograms: Histograms, means: Floats, n: int, costs: Floats) -> Floats:
+def _contending_bets(histograms: LossHistograms, means: Floats, n: int, costs: Floats) -> Floats:
     """The betting bound of each model that beats those of lower mean, and 1 for the rest."""
     bounds, least = np.ones(len(means)), 1.0
     for at in map(int, np.argsort(means, kind="stable")):
@@ -136,9 +136,11 @@ def from_summary(
         needs = "--empirical-risk and --kl" if method in FOR_A_POSTERIOR else "--errors, or a table"
         why_not = f"it needs {needs}"
     budget = (math.log(2 * candidates) - math.log(sampling[1])) / sampling[0] if sampling else 0.0
-    claims = {name: Claim(name, risk, n, cost, kl, budget, two_valued=counted) for name in names}
+    claims = {name: RiskClaim(name, risk, n, cost, kl, budget, two_valued=counted) for name in names}
     if method == BETTING and counted:
-        claims[BETTING] = Claim(BETTING, risk, n, cost, two_valued=True, histogram=Histogram.of_errors(risk))
+        claims[BETTING] = RiskClaim(
+            BETTING, risk, n, cost, two_valued=True, histogram=LossHistogram.of_errors(risk)
+        )
     return Evidence(claims, _chosen(method, list(claims), why_not), candidates, errors)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from statistics import NormalDist
 
-from genbound.certificates.claim import Claim
+from genbound.certificates.claim import RiskClaim
 from genbound.certificates.evidence import Evidence
 from genbound.certificates.results import Gate
 from genbound.certificates.scale import Conversion
@@ -19,7 +19,7 @@ _RISK_STEPS = 10**12
 
 
 @dataclass(frozen=True)
-class Limits:
+class GateLimits:
     """A limit that nothing could fail is refused: it is usually a percentage without its sign."""
 
     conversion: Conversion
@@ -39,7 +39,7 @@ class Limits:
                 raise InputError(f"{limit:g} is not inside the range {scale}", cure, flag)
 
 
-def judge(evidence: Evidence, limits: Limits, assumed: str | None) -> Gate | None:
+def judge(evidence: Evidence, limits: GateLimits, assumed: str | None) -> Gate | None:
     """The gate passes if every limit is met.
 
     Two limits need no more of δ than one. If a model truly breaks either, it passes only when the bound on
@@ -51,7 +51,7 @@ def judge(evidence: Evidence, limits: Limits, assumed: str | None) -> Gate | Non
     losses, excesses = conversion.losses, conversion.excesses
     risk_bound = losses.from_unit(claim.bound())
     # Each missed limit, mapped to [0, 1], with the claim that missed it.
-    missed: dict[str, tuple[Claim, float]] = {}
+    missed: dict[str, tuple[RiskClaim, float]] = {}
     if limits.max_risk is not None and not risk_bound <= limits.max_risk:
         missed["max_risk"] = claim, losses.to_unit(limits.max_risk)
     if limits.min_score is not None and not conversion.score(risk_bound) >= limits.min_score:
@@ -77,7 +77,7 @@ def judge(evidence: Evidence, limits: Limits, assumed: str | None) -> Gate | Non
     )
 
 
-def _largest_passing_risk(claim: Claim, limit: float) -> float | None:
+def _largest_passing_risk(claim: RiskClaim, limit: float) -> float | None:
     """The largest mean loss that would pass on as many rows, where a mean settles the bound."""
     if claim.histogram and not claim.two_valued:
         return None
@@ -87,7 +87,9 @@ def _largest_passing_risk(claim: Claim, limit: float) -> float | None:
     return most / steps if most >= 0 else None
 
 
-def _rows_to_pass(missed: list[tuple[Claim, float]], risk_on: Callable[[Claim, int], float]) -> int | None:
+def _rows_to_pass(
+    missed: list[tuple[RiskClaim, float]], risk_on: Callable[[RiskClaim, int], float]
+) -> int | None:
     """A number of rows n that would pass if their mean loss were `risk_on(claim, n)`.
 
     Whole errors make the bound jagged in n, so this finds a size that passes, not always the least.
@@ -101,13 +103,13 @@ def _rows_to_pass(missed: list[tuple[Claim, float]], risk_on: Callable[[Claim, i
     return bisect_left(range(_MOST_ROWS), True, lo=rows, key=passes)
 
 
-def _same_risk(claim: Claim, n: int) -> float:
+def _same_risk(claim: RiskClaim, n: int) -> float:
     if not claim.two_valued:
         return claim.risk
     return math.ceil(Fraction(round(claim.risk * claim.n), claim.n) * n) / n
 
 
-def _unlucky_risk(claim: Claim, n: int) -> float:
+def _unlucky_risk(claim: RiskClaim, n: int) -> float:
     """The mean loss that n fresh rows stay within with probability 80%, if the true risk is the observed one.
 
     A bound grows with the mean loss, so a size that passes at this mean passes at least that often. For

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from genbound.certificates.claim import Claim
+from genbound.certificates.claim import RiskClaim
 from genbound.certificates.methods import bound_by
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_normalised
@@ -20,7 +20,7 @@ _ZOOMS = 5
 
 def best_gibbs(
     method: str, models: Sequence[str], risks: Floats, n: int, log_prior: Floats, delta: float
-) -> Claim:
+) -> RiskClaim:
     """Searches ρ ∝ π exp(−βn · risk) over a grid of log β, zooming in on the best point each round."""
     possible = np.isfinite(log_prior)
     names = [name for name, keep in zip(models, possible, strict=True) if keep]
@@ -41,4 +41,4 @@ def best_gibbs(
         grid = best + (grid[1] - grid[0]) * np.linspace(-1, 1, 21)
     risk, kl = risk_and_kl(best)
     posterior = dict(zip(names, np.exp(log_posterior(best)).tolist(), strict=True))
-    return Claim(method, risk, n, kl - math.log(delta), kl, posterior=posterior)
+    return RiskClaim(method, risk, n, kl - math.log(delta), kl, posterior=posterior)

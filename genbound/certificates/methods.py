@@ -65,10 +65,10 @@ def mcallester(risk: Floats, n: int, cost: Floats) -> Floats:
     return np.minimum(risk + mcallester_gap(pac_bayes_budget(cost, n, delta=1)), 1.0)
 
 
-Method = Callable[[Floats, int, Floats], Floats]
+RiskFormula = Callable[[Floats, int, Floats], Floats]
 # Each group is nested, tightest first.
-FOR_ONE_MODEL: dict[str, Method] = {"binomial": binomial, "kl": kl, "hoeffding": hoeffding}
-FOR_A_POSTERIOR: dict[str, Method] = {"pac-bayes-kl": pac_bayes_kl, "mcallester": mcallester}
+FOR_ONE_MODEL: dict[str, RiskFormula] = {"binomial": binomial, "kl": kl, "hoeffding": hoeffding}
+FOR_A_POSTERIOR: dict[str, RiskFormula] = {"pac-bayes-kl": pac_bayes_kl, "mcallester": mcallester}
 METHODS = FOR_ONE_MODEL | FOR_A_POSTERIOR
 
 

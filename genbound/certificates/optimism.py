@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from genbound.certificates.results import Optimism
-from genbound.certificates.tally import Tally
+from genbound.certificates.tally import LossTally
 from genbound.numerics import TIE
 
 RESAMPLES = 2000
 _BATCH_CELLS = 1 << 22
 
 
-def estimate_optimism(tally: Tally, seed: int) -> Optimism:
+def estimate_optimism(tally: LossTally, seed: int) -> Optimism:
     """Resample the rows, choose again, and compare the choice's loss there with its loss on all rows."""
     losses, risks, n = np.concatenate(tally.kept), tally.losses.means, tally.n
     winner = int(np.argmin(risks))

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from genbound.certificates.claim import Claim
+from genbound.certificates.claim import RiskClaim
 from genbound.certificates.reading.declaration import ZERO_ONE, Declaration
-from genbound.certificates.tally import Cells, Tally
+from genbound.certificates.tally import CellSummary, LossTally
 from genbound.numerics import Floats
 
 _MERIT = re.compile(
@@ -18,7 +18,7 @@ _NO_COINCIDENCE = 1e-5
 _NAMES_SHOWN = 4
 
 
-def assumption(tally: Tally, declared: Declaration) -> str | None:
+def assumption(tally: LossTally, declared: Declaration) -> str | None:
     """What the table was taken to hold, where that was not declared."""
     if declared.is_made:
         return None
@@ -30,7 +30,7 @@ def assumption(tally: Tally, declared: Declaration) -> str | None:
     return f"{shown} {holds} {kind}, and each row is another example"
 
 
-def warnings_about(tally: Tally, declared: Declaration, claim: Claim) -> Iterator[str]:
+def warnings_about(tally: LossTally, declared: Declaration, claim: RiskClaim) -> Iterator[str]:
     source = tally.source
     merit = next(filter(_MERIT.search, source.models), None)
     if not declared.knows_direction and (merit or np.median(tally.losses.means) > 0.5):
@@ -65,7 +65,7 @@ def warnings_about(tally: Tally, declared: Declaration, claim: Claim) -> Iterato
         yield from _constant_losses(tally, declared, winner)
 
 
-def _constant_losses(tally: Tally, declared: Declaration, winner: str) -> Iterator[str]:
+def _constant_losses(tally: LossTally, declared: Declaration, winner: str) -> Iterator[str]:
     """A setting, a flag or a copy of the labels makes a constant column, which can win any gate.
 
     A perfect model makes one too, so a column that was named, with its direction, is taken at its word.
@@ -98,7 +98,7 @@ def _constant_losses(tally: Tally, declared: Declaration, winner: str) -> Iterat
             )
 
 
-def refuse_summary_row(tally: Tally) -> None:
+def refuse_summary_row(tally: LossTally) -> None:
     """Refuse a table if one of its last rows is the mean or the sum of the rows above it."""
     rows, sums = tally.n, tally.cells.sums
     if not np.isfinite(sums).all():
@@ -113,7 +113,7 @@ def refuse_summary_row(tally: Tally) -> None:
                 raise tally.source.grid.fault(f"this row holds the {name} of the rows above it", cure, line)
 
 
-def _chance_of_match(row: Floats, summary: Floats, cells: Cells) -> float:
+def _chance_of_match(row: Floats, summary: Floats, cells: CellSummary) -> float:
     """Roughly how likely an example is to agree with `summary` to all of its digits; 1 if it does not."""
     chances = {}
     for value, target, least, largest in zip(row, summary, cells.least, cells.largest, strict=True):

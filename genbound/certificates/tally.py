@@ -5,19 +5,19 @@ from collections import deque
 
 import numpy as np
 
-from genbound.certificates.betting import Histograms
-from genbound.certificates.reading.source import Source
+from genbound.certificates.betting import LossHistograms
+from genbound.certificates.reading.source import LossSource
 from genbound.certificates.scale import Conversion
 from genbound.errors import InputError, suggestion
 from genbound.numerics import Floats
-from genbound.tables.grid import Block
+from genbound.tables.grid import RowBlock
 
 MAX_KEPT_ROWS = 1_000_000
 MAX_KEPT_CELLS = 10_000_000
 _LAST_ROWS = 8
 
 
-class Totals:
+class RunningSums:
     """Running sums of values in [0, 1], for each candidate."""
 
     def __init__(self, models: int, with_histograms: bool) -> None:
@@ -25,7 +25,7 @@ class Totals:
         self.sums, self._squares = np.zeros(models), np.zeros(models)
         self.two_valued = True
         """Whether every value is 0 or 1."""
-        self.histograms = Histograms(models) if with_histograms else None
+        self.histograms = LossHistograms(models) if with_histograms else None
 
     @property
     def means(self) -> Floats:
@@ -44,7 +44,7 @@ class Totals:
             self.histograms.add(values)
 
 
-class Cells:
+class CellSummary:
     """What the checks need of the values as the table has them, the baseline's included."""
 
     def __init__(self, columns: int) -> None:
@@ -52,7 +52,7 @@ class Cells:
         self.least, self.largest = np.full(columns, math.inf), np.full(columns, -math.inf)
         self.last_rows: deque[tuple[int, Floats]] = deque(maxlen=_LAST_ROWS)
 
-    def add(self, block: Block) -> None:
+    def add(self, block: RowBlock) -> None:
         values = block.values
         # Values that are to be clipped may be of any size.
         with np.errstate(over="ignore", invalid="ignore"):
@@ -62,9 +62,14 @@ class Cells:
         self.last_rows.extend(zip(block.lines[-_LAST_ROWS:], values[-_LAST_ROWS:].copy(), strict=True))
 
 
-class Tally:
+class LossTally:
     def __init__(
-        self, source: Source, conversion: Conversion, baseline: str | None, for_betting: bool, keep_rows: bool
+        self,
+        source: LossSource,
+        conversion: Conversion,
+        baseline: str | None,
+        for_betting: bool,
+        keep_rows: bool,
     ) -> None:
         self.source, self.conversion, self.baseline = source, conversion, baseline
         self.models = [name for name in source.models if name != baseline]
@@ -76,9 +81,9 @@ class Tally:
         if not self.models:
             raise InputError("the table has no other model", "Add the one to compare with it.", "--baseline")
         self._baseline_column = None if baseline is None else source.models.index(baseline)
-        self.cells = Cells(len(source.models))
-        self.losses = Totals(len(self.models), for_betting)
-        self.excesses = None if baseline is None else Totals(len(self.models), for_betting)
+        self.cells = CellSummary(len(source.models))
+        self.losses = RunningSums(len(self.models), for_betting)
+        self.excesses = None if baseline is None else RunningSums(len(self.models), for_betting)
         """Of (ℓ − the baseline's ℓ + 1)/2, which lies in [0, 1] and so can be bounded as a loss is."""
         self.clipped = np.zeros(len(source.models), dtype=np.int64)
         """For each column, how many of its values lay outside the range."""
@@ -95,7 +100,7 @@ class Tally:
     def n(self) -> int:
         return self.losses.n
 
-    def _add(self, block: Block, keep_rows: bool) -> None:
+    def _add(self, block: RowBlock, keep_rows: bool) -> None:
         self.cells.add(block)
         if self.conversion.clip:
             stated = self.conversion.stated

@@ -37,7 +37,7 @@ class TiltedFamily:
     """Why there is no T_w, if there is none. Its figures are then not to be read."""
 
 
-class _Tilt(NamedTuple):
+class _TiltedLaw(NamedTuple):
     beta: Floats
     risk: Floats
     divergence: Floats
@@ -66,7 +66,9 @@ def tilted_family(
     return TiltedFamily(problem.hypotheses, risks, *_solved(tilt, len(risks), strength, radius), description)
 
 
-def _solved(tilt: Callable[[Floats], _Tilt], count: int, strength: float, radius: float | None) -> _Tilt:
+def _solved(
+    tilt: Callable[[Floats], _TiltedLaw], count: int, strength: float, radius: float | None
+) -> _TiltedLaw:
     """The divergence grows with the strength, so a radius is met by bisection of its logarithm."""
     with np.errstate(divide="ignore", over="ignore"):
         if not radius:
@@ -78,22 +80,24 @@ def _solved(tilt: Callable[[Floats], _Tilt], count: int, strength: float, radius
     return found._replace(beta=np.where(logs == outside, 0, found.beta))
 
 
-def _coins(rates: Floats) -> Callable[[Floats], _Tilt]:
+def _coins(rates: Floats) -> Callable[[Floats], _TiltedLaw]:
     errs, right = log_of(rates), log_of(1 - rates)
 
-    def tilt(strength: Floats) -> _Tilt:
+    def tilt(strength: Floats) -> _TiltedLaw:
         lowered = right - np.minimum(strength, 1e4)
         total = np.logaddexp(errs, lowered)
         divergence = kl_terms(errs - total, errs) + kl_terms(lowered - total, right)
-        return _Tilt(1 / strength, np.exp(errs - total), divergence, {"error_rate": np.exp(errs - total)})
+        return _TiltedLaw(
+            1 / strength, np.exp(errs - total), divergence, {"error_rate": np.exp(errs - total)}
+        )
 
     return tilt
 
 
-def _shifts(means: Floats, std: float) -> Callable[[Floats], _Tilt]:
-    def tilt(shift: Floats) -> _Tilt:
+def _shifts(means: Floats, std: float) -> Callable[[Floats], _TiltedLaw]:
+    def tilt(shift: Floats) -> _TiltedLaw:
         moved = means + std * shift
-        return _Tilt(std / shift, moved, shift**2 / 2, {"mean": moved, "std": np.full(len(means), std)})
+        return _TiltedLaw(std / shift, moved, shift**2 / 2, {"mean": moved, "std": np.full(len(means), std)})
 
     return tilt
 
@@ -109,11 +113,11 @@ def _of_gaussian_mean(problem: GaussianMean, beta: float, radius: float | None) 
     short = tuple(f"{point:.6g}" for point in points)
     names = short if len(set(short)) == len(points) else tuple(f"μ{std * offset:+.17g}" for offset in offsets)
 
-    def tilt(push: Floats) -> _Tilt:
+    def tilt(push: Floats) -> _TiltedLaw:
         risk = d * std**2 * (1 + push) * (1 + (1 + push) * offsets**2)
         divergence = d / 2 * (exp_remainder(np.log1p(push)) + (push * offsets) ** 2)
         law = {"mean": mean - std * push * offsets, "std": std * np.sqrt(1 + push)}
-        return _Tilt(2 * std**2 * (1 + 1 / push), risk, divergence, law)
+        return _TiltedLaw(2 * std**2 * (1 + 1 / push), risk, divergence, law)
 
     least = 2 * Fraction(std) ** 2
     exists = radius is not None or beta > least * (1 + Fraction(1, 10**12))

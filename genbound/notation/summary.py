@@ -6,7 +6,7 @@ from html import escape
 
 from genbound.notation.names import printable
 
-Line = tuple[str, str, str]
+SummaryLine = tuple[str, str, str]
 """A name, its value and a remark."""
 
 _LONGEST_NAME = 30
@@ -17,7 +17,7 @@ class Summary:
     """All of its text is literal: nothing in it is read as markup."""
 
     heading: Sequence[str]
-    groups: Mapping[str, Sequence[Line]]
+    groups: Mapping[str, Sequence[SummaryLine]]
     notes: Sequence[str] = ()
 
     def as_text(self) -> str:

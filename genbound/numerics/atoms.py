@@ -8,7 +8,7 @@ import numpy as np
 from genbound.numerics import Floats, Integers
 
 
-class Atoms:
+class LossAtoms:
     """Flat arrays have an entry per atom: row after row, and rising within a row."""
 
     def __init__(self, loss: Floats, data: Floats) -> None:

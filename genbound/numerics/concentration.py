@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from genbound.numerics import Floats
-from genbound.numerics.atoms import Atoms
+from genbound.numerics.atoms import LossAtoms
 from genbound.numerics.logspace import log_of, log_sum
 
 RARE = 1e-30
@@ -33,7 +33,7 @@ def log_chance_at_most_zero(values: Floats, data: Floats, n: int) -> Floats:
     By Chernoff's inequality it is at most n log E exp(−tX) for every t ≥ 0, so a rough search for the best t
     can only make it larger. That function is convex, and the search halves an interval of log t by its slope.
     """
-    values, masses = Atoms(values, data).padded()
+    values, masses = LossAtoms(values, data).padded()
     sizes = np.abs(values).max(axis=1, keepdims=True)
     unit, log_data = values / np.where(sizes > 0, sizes, 1), log_of(masses)
     low, high = np.full((len(values), 1), -16.0), np.full((len(values), 1), 16.0)

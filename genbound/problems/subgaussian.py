@@ -6,7 +6,7 @@ import numpy as np
 
 from genbound.errors import InputError
 from genbound.numerics import Floats, Integers
-from genbound.numerics.atoms import Atoms
+from genbound.numerics.atoms import LossAtoms
 from genbound.numerics.distinct import distinct_rows
 from genbound.numerics.divergence import exp_remainder
 from genbound.numerics.logspace import log_of, log_sum
@@ -86,7 +86,7 @@ class _Ratio:
     """2 log E exp(t(ℓ − R))/t² for each row, with t in units of the row's inverse spread."""
 
     def __init__(self, loss: Floats, data: Floats) -> None:
-        spread, (values, masses) = np.ptp(loss, axis=1), Atoms(loss, data).padded()
+        spread, (values, masses) = np.ptp(loss, axis=1), LossAtoms(loss, data).padded()
         # Measured from the likeliest value, so that a rare one's pull on the mean is not rounded away.
         unit = (values - np.take_along_axis(values, masses.argmax(axis=1)[:, None], 1)) / spread[:, None]
         widest_first = np.argsort(-spread)

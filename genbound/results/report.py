@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
 
 from genbound.notation.cells import cell, legends
-from genbound.notation.summary import Line, Summary
+from genbound.notation.summary import Summary, SummaryLine
 from genbound.numerics.span import Span
 
 Scenario = Literal["average", "pac-bayes", "single-draw"]
@@ -237,7 +237,7 @@ class Report:
             if len(self.bounds) <= _FEW_BOUNDS or name in tightest or not bound.built_in
         }
 
-        def line(name: str, bound: BoundResult) -> Line:
+        def line(name: str, bound: BoundResult) -> SummaryLine:
             marks = {
                 bound.scenario: True,
                 "tightest": name in tightest,

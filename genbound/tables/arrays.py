@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from genbound.errors import InputError
 from genbound.tables.cells import number_in
-from genbound.tables.grid import SAMPLE_CELLS, SAMPLE_ROWS, Block, Column
+from genbound.tables.grid import SAMPLE_CELLS, SAMPLE_ROWS, Column, RowBlock
 
 _BLOCK_CELLS = 1 << 19
 
@@ -59,7 +59,7 @@ class ArrayGrid:
 
     def blocks(
         self, numbers: Sequence[str], texts: Sequence[str] = (), asides: Sequence[str] = ()
-    ) -> Iterator[Block]:
+    ) -> Iterator[RowBlock]:
         step = max(1, _BLOCK_CELLS // self._array.shape[1])
         positions = [self._positions[name] for name in numbers]
         for start in range(0, len(self._array), step):
@@ -70,7 +70,7 @@ class ArrayGrid:
                 message = f"{values[row, at]} is not a finite number"
                 raise self.fault(message, "Fill in a loss.", start + row, numbers[at])
             cells = {name: _as_text(rows[:, self._positions[name]]) for name in (*texts, *asides)}
-            yield Block(values, range(start, start + len(rows)), cells)
+            yield RowBlock(values, range(start, start + len(rows)), cells)
 
     def fault(self, message: str, cure: str, line: int, column: str | None = None) -> InputError:
         place = f"row {line} (from 0)" + ("" if column is None else f", column {column!r}")

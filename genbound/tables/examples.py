@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from genbound.errors import InputError
-from genbound.tables.grid import Block
+from genbound.tables.grid import RowBlock
 from genbound.tables.records import Chunk, QuoteError, SwallowedRows
 from genbound.tables.stream import EMPTY_CELLS, STATISTICS, TableStream
 
@@ -41,7 +41,7 @@ class ExampleTable(TableStream):
 
     def blocks(
         self, numbers: Sequence[str], texts: Sequence[str] = (), asides: Sequence[str] = ()
-    ) -> Iterator[Block]:
+    ) -> Iterator[RowBlock]:
         try:
             with _naming_the_quote_flags():
                 yield from super().blocks(numbers, texts, asides)

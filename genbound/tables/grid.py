@@ -30,7 +30,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Block:
+class RowBlock:
     values: NDArray[np.float64]
     """Rows × the columns that were asked for as numbers."""
     lines: Sequence[int]
@@ -39,7 +39,7 @@ class Block:
     """The cells of each column that was asked for as text."""
 
 
-class Grid(Protocol):
+class RowSource(Protocol):
     source: str
     columns: Sequence[Column]
 
@@ -53,7 +53,7 @@ class Grid(Protocol):
 
     def blocks(
         self, numbers: Sequence[str], texts: Sequence[str] = (), asides: Sequence[str] = ()
-    ) -> Iterator[Block]:
+    ) -> Iterator[RowBlock]:
         """The rows, once. Columns are given by name, and those that are not given may hold anything.
 
         `texts` and `asides` both come as text. The first are data, such as classes; the second only describe

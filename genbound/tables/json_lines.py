@@ -9,7 +9,7 @@ import numpy as np
 
 from genbound.errors import InputError
 from genbound.tables.cells import complaint, number_in
-from genbound.tables.grid import SAMPLE_ROWS, Block, Column
+from genbound.tables.grid import SAMPLE_ROWS, Column, RowBlock
 from genbound.tables.records import Chunk
 
 # Numbers stay as they were written, so that a cell means here what it means in CSV.
@@ -41,13 +41,13 @@ class JsonLines:
 
     def blocks(
         self, numbers: Sequence[str], texts: Sequence[str] = (), asides: Sequence[str] = ()
-    ) -> Iterator[Block]:
+    ) -> Iterator[RowBlock]:
         for chunk in self._chunks:
             if rows := list(self._rows(chunk)):
                 values = np.array([[self._number(line, row, path) for path in numbers] for line, row in rows])
                 cells = {path: [self._cell(line, row, path) for line, row in rows] for path in texts}
                 cells |= {path: [_as_text(_at(row, path)) for _, row in rows] for path in asides}
-                yield Block(values, [line for line, _ in rows], cells)
+                yield RowBlock(values, [line for line, _ in rows], cells)
 
     def fault(self, message: str, cure: str, line: int, column: str | None = None) -> InputError:
         return InputError(message, cure, "" if column is None else f"key {column!r}", self.source, line)

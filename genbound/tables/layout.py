@@ -21,7 +21,7 @@ _REMARKS = re.compile(r"remarks?|notes?|comments?|descriptions?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     delimiter: str
     decimal_comma: bool
     names: tuple[str, ...]
@@ -65,7 +65,7 @@ class Layout:
         return all(map(is_text, self.sampled(column)))
 
 
-def find_layout(head: Chunk, source: str, header: bool | None, header_cure: str) -> Layout:
+def find_layout(head: Chunk, source: str, header: bool | None, header_cure: str) -> TableLayout:
     delimiter = next((mark for mark in _DELIMITERS if _splits(head, mark, source)), ",")
     rows = _first_rows(head, delimiter, source)
     if not rows:
@@ -102,7 +102,7 @@ def find_layout(head: Chunk, source: str, header: bool | None, header_cure: str)
         delimiter == ";" and any("," in cell for cell in cells) and not any("." in cell for cell in cells)
     )
     first_row_line = first.line + (1 + sum(cell.count("\n") for cell in first.cells) if header else 0)
-    return Layout(
+    return TableLayout(
         delimiter, decimal_comma, names, first if header else None, first_row_line, tuple(body), tuple(notes)
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from genbound.errors import Fault, InputError
 from genbound.tables.cells import complaint, is_number, number_in
-from genbound.tables.grid import Block, Column
+from genbound.tables.grid import Column, RowBlock
 from genbound.tables.layout import find_layout, ragged
 from genbound.tables.records import Chunk, Record, records, refuse_swallowed_rows
 
@@ -79,7 +79,7 @@ class TableStream:
 
     def blocks(
         self, numbers: Sequence[str], texts: Sequence[str] = (), asides: Sequence[str] = ()
-    ) -> Iterator[Block]:
+    ) -> Iterator[RowBlock]:
         columns = [self._positions[name] for name in numbers]
         as_text = {name: self._positions[name] for name in (*texts, *asides)}
         if self._label_column in {self._positions[name] for name in texts}:
@@ -94,7 +94,9 @@ class TableStream:
         key = "" if column is None else self.key(self._positions[column])
         return InputError(message, cure, key, self.source, line)
 
-    def _plain_block(self, chunk: Chunk, columns: Sequence[int], as_text: Mapping[str, int]) -> Block | None:
+    def _plain_block(
+        self, chunk: Chunk, columns: Sequence[int], as_text: Mapping[str, int]
+    ) -> RowBlock | None:
         """NumPy's fast reading of the chunk, or None if anything in it needs a second look."""
         layout = self.layout
         if layout.decimal_comma or self._unless_last or not columns:
@@ -127,9 +129,9 @@ class TableStream:
             return None
         lines = range(chunk.first_line, chunk.first_line + len(values))
         texts = {name: kept[at] for name, at in as_text.items()}
-        return Block(values.take(columns, axis=1) if others else values, lines, texts)
+        return RowBlock(values.take(columns, axis=1) if others else values, lines, texts)
 
-    def _careful_block(self, chunk: Chunk, columns: Sequence[int], as_text: Mapping[str, int]) -> Block:
+    def _careful_block(self, chunk: Chunk, columns: Sequence[int], as_text: Mapping[str, int]) -> RowBlock:
         rows: list[Record] = []
         values: list[list[float]] = []
         faults: list[Fault] = []
@@ -149,7 +151,7 @@ class TableStream:
             rows.append(row)
         if faults:
             raise InputError.of(faults[:_MAX_FAULTS])
-        return Block(
+        return RowBlock(
             np.array(values, dtype=np.float64).reshape(len(rows), len(columns)),
             [row.line for row in rows],
             {name: [row.cells[at].strip() for row in rows] for name, at in as_text.items()},

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genbound.errors import InputError
-from genbound.tables.grid import Block
+from genbound.tables.grid import RowBlock
 from genbound.tables.records import chunks
 from genbound.tables.stream import STATISTICS, TableStream
 
@@ -54,7 +54,7 @@ def read_table(
         if _STRAY_INDEX.fullmatch(layout.names[at]):
             cure = "Delete the column if it is an index; otherwise give it a name of its own."
             raise InputError("this may be an index", cure, stream.key(at), source, layout.first_row_line - 1)
-    blocks: list[Block] = []
+    blocks: list[RowBlock] = []
     cells = 0
     names = tuple(map(layout.name, columns))
     asides = [] if labels is None else [layout.name(labels)]

@@ -10,7 +10,7 @@ import pytest
 from scipy.special import bdtr
 
 from genbound import certify
-from genbound.certificates.betting import Histogram, rules_out
+from genbound.certificates.betting import LossHistogram, rules_out
 from genbound.certificates.methods import bound_by
 
 N, MODELS, RISK, DELTA, TRIALS = 285, 40, 0.1, 0.05, 20_000
@@ -63,7 +63,7 @@ def test_betting_covers_every_model_at_once(name, values, chances):
     values = np.array(values, dtype=float)
     counts = np.random.default_rng(0).multinomial(N, chances, (TRIALS, MODELS))
     _, first, which = np.unique(counts[..., 0] * (N + 1) + counts[..., 1], True, True)
-    histograms = [Histogram(values, row / N) for row in counts.reshape(-1, len(values))[first]]
+    histograms = [LossHistogram(values, row / N) for row in counts.reshape(-1, len(values))[first]]
 
     def coverage(candidates):
         cost = math.log(candidates / DELTA)

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import bdtr
 
 from genbound import certify
-from genbound.certificates.betting import Histogram, rules_out
+from genbound.certificates.betting import LossHistogram, rules_out
 from tests.certificates.tables import LOSSES, csv
 
 
@@ -35,7 +35,7 @@ def test_the_likely_size_against_a_baseline():
     def chance(rows):
         draws = random.multinomial(rows, shares, 2000) / rows
         return np.mean(
-            [rules_out(0.5, Histogram(np.array([0, 0.5, 1]), row), rows, math.log(20)) for row in draws]
+            [rules_out(0.5, LossHistogram(np.array([0, 0.5, 1]), row), rows, math.log(20)) for row in draws]
         )
 
     assert chance(gate.passing_rows) == pytest.approx(0.5, abs=0.06)

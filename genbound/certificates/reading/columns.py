@@ -15,7 +15,7 @@ from genbound.certificates.reading.predictions import class_in
 from genbound.certificates.scale import Scale
 from genbound.errors import Fault, InputError
 from genbound.tables.cells import number_in
-from genbound.tables.grid import Column, Grid
+from genbound.tables.grid import Column, RowSource
 from genbound.tables.header import is_label_name
 
 _NOT_A_MODEL = re.compile(
@@ -47,7 +47,7 @@ class Roles:
         self.notes.append(f"left out {name!r}: {reason}")
 
 
-def sort_columns(grid: Grid, declared: Declaration) -> Roles:
+def sort_columns(grid: RowSource, declared: Declaration) -> Roles:
     if declared.columns:
         baseline = [] if declared.baseline is None else [declared.baseline]
         return Roles(list(dict.fromkeys([*declared.columns, *baseline])))
@@ -130,7 +130,7 @@ def _like_a_model(column: Column, label: Column | None, scale: Scale) -> bool:
     return len(set(numbers)) < len(numbers) and all(number in scale for number in numbers)
 
 
-def _could_be_the_labels(ignored: Column, grid: Grid) -> bool:
+def _could_be_the_labels(ignored: Column, grid: RowSource) -> bool:
     """Whether the column would have been refused for its name, and another takes only its values."""
     classes = set(map(class_in, ignored.sample))
     return bool(_NOT_A_MODEL.fullmatch(ignored.name)) and any(

@@ -10,10 +10,10 @@ from unicodedata import normalize
 import numpy as np
 
 from genbound.certificates.reading.declaration import Declaration
-from genbound.certificates.reading.source import Source, within_range
+from genbound.certificates.reading.source import LossSource, within_range
 from genbound.errors import InputError
 from genbound.numerics import Integers
-from genbound.tables.grid import Block, Grid
+from genbound.tables.grid import RowBlock, RowSource
 from genbound.tables.layout import MAX_COLUMNS
 
 MAX_ROWS = 5_000_000
@@ -24,12 +24,12 @@ _BLOCK_CELLS = 1 << 19
 class _Names:
     """One column's names, numbered in the order in which they first come."""
 
-    def __init__(self, grid: Grid, column: str) -> None:
+    def __init__(self, grid: RowSource, column: str) -> None:
         self._grid, self._column = grid, column
         self.numbers: dict[str, int] = {}
         self._parts: list[Integers] = []
 
-    def add(self, block: Block) -> None:
+    def add(self, block: RowBlock) -> None:
         cells, numbers = [normalize("NFC", cell) for cell in block.texts[self._column]], self.numbers
         if "" in cells:
             line = block.lines[cells.index("")]
@@ -43,7 +43,7 @@ class _Names:
         return repr(next(islice(self.numbers, int(number), None))[:60])
 
 
-def read_long(grid: Grid, declared: Declaration, model: str, example: str, loss: str) -> Source:
+def read_long(grid: RowSource, declared: Declaration, model: str, example: str, loss: str) -> LossSource:
     models, examples = _Names(grid, model), _Names(grid, example)
     value_parts, line_parts, rows = [], [], 0
     for block in within_range(grid.blocks([loss], [model, example]), [loss], grid, declared):
@@ -82,13 +82,13 @@ def read_long(grid: Grid, declared: Declaration, model: str, example: str, loss:
         raise InputError(f"there is no row for {pair(first)}{more}", cure, "--long", grid.source)
 
     values = np.concatenate(value_parts)[order].reshape(-1, width)
-    source = Source(grid, list(models.numbers), _in_blocks(values, lines[::width]))
+    source = LossSource(grid, list(models.numbers), _in_blocks(values, lines[::width]))
     if width > len(values):
         source.warnings.append(f"the order of --long is MODEL,EXAMPLE,LOSS: does {model!r} name the models?")
     return source
 
 
-def _in_blocks(values: np.ndarray, lines: Integers) -> Iterator[Block]:
+def _in_blocks(values: np.ndarray, lines: Integers) -> Iterator[RowBlock]:
     step = max(1, _BLOCK_CELLS // values.shape[1])
     for start in range(0, len(values), step):
-        yield Block(values[start : start + step], lines[start : start + step].tolist())
+        yield RowBlock(values[start : start + step], lines[start : start + step].tolist())

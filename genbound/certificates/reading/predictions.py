@@ -9,7 +9,7 @@ import numpy as np
 from genbound.certificates.reading.declaration import ZERO_ONE
 from genbound.numerics import Floats
 from genbound.tables.cells import is_missing, number_in
-from genbound.tables.grid import Block, Grid
+from genbound.tables.grid import RowBlock, RowSource
 
 # Larger whole numbers can differ and still be the same float.
 _LARGEST_EXACT = 2.0**53
@@ -24,13 +24,13 @@ def class_in(cell: str) -> float | str:
 
 
 class Predictions:
-    def __init__(self, grid: Grid, label: str, models: Sequence[str], loss: str) -> None:
+    def __init__(self, grid: RowSource, label: str, models: Sequence[str], loss: str) -> None:
         self._grid, self._columns, self._loss = grid, [label, *models], loss
         self.constant = set(models)
         """The models that have predicted the same on every row so far."""
         self._first: dict[str, float | str] = {}
 
-    def losses(self, asides: Sequence[str]) -> Iterator[Block]:
+    def losses(self, asides: Sequence[str]) -> Iterator[RowBlock]:
         if self._loss == ZERO_ONE:
             for block in self._grid.blocks((), self._columns, asides):
                 yield replace(block, values=self._errors(block))
@@ -38,7 +38,7 @@ class Predictions:
             for block in self._grid.blocks(self._columns, asides=asides):
                 yield replace(block, values=self._distances(block))
 
-    def _errors(self, block: Block) -> Floats:
+    def _errors(self, block: RowBlock) -> Floats:
         # Each class gets a number, and each distinct spelling is read only once.
         numbers: dict[float | str, int] = {}
         numbered = []
@@ -54,7 +54,7 @@ class Predictions:
         classes = np.column_stack(numbered)
         return np.asarray(classes[:, 1:] != classes[:, :1], dtype=np.float64)
 
-    def _distances(self, block: Block) -> Floats:
+    def _distances(self, block: RowBlock) -> Floats:
         values = block.values
         for column, least, largest in zip(self._columns, values.min(axis=0), values.max(axis=0), strict=True):
             self._notice(column, least)

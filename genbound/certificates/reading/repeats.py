@@ -11,7 +11,7 @@ import numpy as np
 from genbound.certificates.reading.columns import Roles
 from genbound.errors import InputError
 from genbound.numerics import Integers
-from genbound.tables.grid import Block, Grid
+from genbound.tables.grid import RowBlock, RowSource
 
 MAX_WATCHED_ROWS = 2_000_000
 _MAX_WATCHED_CELLS = 8_000_000
@@ -29,14 +29,16 @@ _OTHERWISE = "If each row is another example even so, name the models with --col
 class RepeatWatch:
     """Keeps a hash of each cell that is not a model's, and judges them once the rows have passed."""
 
-    def __init__(self, grid: Grid, roles: Roles) -> None:
+    def __init__(self, grid: RowSource, roles: Roles) -> None:
         self._grid, self._roles = grid, roles
         self.columns = [*roles.ids, *roles.texts, *roles.ignored]
         few = self.columns and 1 < len(roles.models) <= _MOST_NUMERIC_KEYS
         self._numeric = roles.models if few else []
         self._hashes: dict[str, list[Integers]] = {name: [] for name in (*self.columns, *self._numeric)}
 
-    def watching(self, blocks: Iterator[Block], notes: list[str], warnings: list[str]) -> Iterator[Block]:
+    def watching(
+        self, blocks: Iterator[RowBlock], notes: list[str], warnings: list[str]
+    ) -> Iterator[RowBlock]:
         most = min(MAX_WATCHED_ROWS, _MAX_WATCHED_CELLS // max(1, len(self._hashes)))
         rows = watched = 0
         for block in blocks:

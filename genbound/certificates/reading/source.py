@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from genbound.certificates.reading.declaration import HOW_TO_DECLARE, Declaration
-from genbound.tables.grid import Block, Grid
+from genbound.tables.grid import RowBlock, RowSource
 
 
 @dataclass(frozen=True)
-class Source:
-    grid: Grid
+class LossSource:
+    grid: RowSource
     models: Sequence[str]
-    blocks: Iterator[Block]
+    blocks: Iterator[RowBlock]
     """A row per example and a column per model. Reading them may add to the notes and the warnings."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -22,8 +22,8 @@ class Source:
 
 
 def within_range(
-    blocks: Iterator[Block], columns: Sequence[str], grid: Grid, declared: Declaration
-) -> Iterator[Block]:
+    blocks: Iterator[RowBlock], columns: Sequence[str], grid: RowSource, declared: Declaration
+) -> Iterator[RowBlock]:
     """`blocks`, as long as their values lie in the stated range or are to be clipped to it."""
     scale = declared.conversion.stated
     for block in blocks:

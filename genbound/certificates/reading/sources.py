@@ -14,11 +14,11 @@ from genbound.certificates.reading.declaration import HOW_TO_DECLARE, Declaratio
 from genbound.certificates.reading.long import read_long
 from genbound.certificates.reading.predictions import Predictions
 from genbound.certificates.reading.repeats import RepeatWatch
-from genbound.certificates.reading.source import Source, within_range
+from genbound.certificates.reading.source import LossSource, within_range
 from genbound.errors import Fault, InputError, suggestion
 from genbound.tables.arrays import ArrayGrid, mapped_array
 from genbound.tables.examples import ExampleTable
-from genbound.tables.grid import Grid
+from genbound.tables.grid import RowSource
 from genbound.tables.json_lines import JsonLines, opens_with_an_object
 from genbound.tables.records import chunks
 
@@ -36,7 +36,7 @@ def reading(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def opened(losses: Losses, declared: Declaration) -> Iterator[Source]:
+def opened(losses: Losses, declared: Declaration) -> Iterator[LossSource]:
     if isinstance(losses, str | os.PathLike):
         with reading(losses) as stream:
             name = str(losses)
@@ -50,7 +50,7 @@ def opened(losses: Losses, declared: Declaration) -> Iterator[Source]:
         yield _source(ArrayGrid(losses, "<array>"), declared)
 
 
-def _text_grid(stream: BinaryIO, name: str, declared: Declaration) -> Grid:
+def _text_grid(stream: BinaryIO, name: str, declared: Declaration) -> RowSource:
     rest = chunks(stream, name, quoted=declared.quotes is not False)
     head = next(rest)
     if Path(name).suffix.lower() in (".jsonl", ".ndjson", ".json") or opens_with_an_object(head):
@@ -69,7 +69,7 @@ def _text_grid(stream: BinaryIO, name: str, declared: Declaration) -> Grid:
     return ExampleTable(head, rest, name, header, trust_quotes=bool(declared.quotes))
 
 
-def _source(grid: Grid, declared: Declaration) -> Source:
+def _source(grid: RowSource, declared: Declaration) -> LossSource:
     names = dict.fromkeys(column.name for column in grid.columns)
     faults = [
         Fault(f"there is no column {name!r}", suggestion(name, names), flag, grid.source)
@@ -81,7 +81,7 @@ def _source(grid: Grid, declared: Declaration) -> Source:
     return _read_wide(grid, declared) if declared.long is None else read_long(grid, declared, *declared.long)
 
 
-def _read_wide(grid: Grid, declared: Declaration) -> Source:
+def _read_wide(grid: RowSource, declared: Declaration) -> LossSource:
     roles = sort_columns(grid, declared)
     notes, warnings = list(roles.notes), list(roles.warnings)
     watch = RepeatWatch(grid, roles)
@@ -92,4 +92,4 @@ def _read_wide(grid: Grid, declared: Declaration) -> Source:
         predictions = Predictions(grid, declared.label, roles.models, declared.loss)
         blocks, constant = predictions.losses(watch.columns), predictions.constant
     blocks = within_range(watch.watching(blocks, notes, warnings), roles.models, grid, declared)
-    return Source(grid, roles.models, blocks, notes, warnings, constant)
+    return LossSource(grid, roles.models, blocks, notes, warnings, constant)

@@ -11,8 +11,8 @@ from genbound.algorithms import ERM, Constant, Gibbs, Kernel
 from genbound.numerics import Floats, Integers
 from genbound.problems.finite import Algorithm, Problem
 
-Kind = Literal["constant", "erm", "gibbs", "kernel"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+AlgorithmKind = Literal["constant", "erm", "gibbs", "kernel"]
+KINDS: tuple[AlgorithmKind, ...] = get_args(AlgorithmKind)
 """The plainest first."""
 
 
@@ -34,7 +34,7 @@ class Candidate:
     delta: float
     data: Floats
     loss: Floats
-    kind: Kind
+    kind: AlgorithmKind
     setting: Floats
     """Nothing for constant; ERM's noise; the Gibbs temperature; or a posterior for each row of `types_of`."""
 
@@ -67,7 +67,7 @@ class Population:
     delta: Floats
     data: Floats
     loss: Floats
-    kind: Kind
+    kind: AlgorithmKind
     setting: Floats
     unlike_from: int = 0
     """Hypotheses before this one are copies of it with the outcomes renamed, so they share its σ."""

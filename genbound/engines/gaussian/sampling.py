@@ -9,7 +9,7 @@ from genbound.engines import intervals
 from genbound.engines.budgets import Budgets
 from genbound.engines.engine import NOT_COMPUTED
 from genbound.engines.gaussian.closed_forms import ClosedForms
-from genbound.engines.gaussian.simulation import Runs, normals_per_run, simulate
+from genbound.engines.gaussian.simulation import GaussianRuns, normals_per_run, simulate
 from genbound.engines.solver import Solution, Solver, Values, known, reads_information, sample_count
 from genbound.measures.answers import Refusal
 from genbound.measures.questions import Exceeding, MeanAndFailure, PointwiseBound, Question
@@ -60,7 +60,7 @@ class GaussianSampling(Solver):
         return NOT_COMPUTED
 
     @cached_property
-    def _runs(self) -> Runs:
+    def _runs(self) -> GaussianRuns:
         return simulate(self._exact.law, self._loss, self._samples, self._seed, self._progress)
 
     def _sizes(self, scenario: Scenario) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from genbound.numerics import Floats
 _CHUNK = 1 << 18
 
 
-class Runs(NamedTuple):
+class GaussianRuns(NamedTuple):
     """An entry for each run."""
 
     gaps: Floats
@@ -29,14 +29,16 @@ def normals_per_run(law: LinearLaw, loss: str) -> int:
     return (law.n + 1) * law.dimension if loss == "absolute" else 16
 
 
-def simulate(law: LinearLaw, loss: str, samples: int, seed: int, progress: Callable[[float], None]) -> Runs:
+def simulate(
+    law: LinearLaw, loss: str, samples: int, seed: int, progress: Callable[[float], None]
+) -> GaussianRuns:
     generator, simulation = np.random.default_rng(seed), _Simulation(law)
     draw = simulation.absolute if loss == "absolute" else simulation.squared
     step, batches = max(1, _CHUNK // normals_per_run(law, loss)), []
     for done in range(0, samples, step):
         batches.append(draw(generator, min(step, samples - done)))
         progress(done / samples)
-    return Runs(*map(np.concatenate, zip(*batches, strict=True)))
+    return GaussianRuns(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def _dot(left: Floats, right: Floats) -> Floats:
@@ -62,7 +64,7 @@ class _Simulation:
         density = rho**2 * (_dot(unit, unit) - _dot(noise, noise)) / 2 + rho * rest * _dot(unit, noise)
         return mutual + density, np.maximum(mutual + rho**2 * (_dot(unit, unit) - self._law.dimension) / 2, 0)
 
-    def absolute(self, generator: np.random.Generator, size: int) -> Runs:
+    def absolute(self, generator: np.random.Generator, size: int) -> GaussianRuns:
         """Whole datasets, since this loss has no smaller sufficient statistic."""
         law = self._law
         data = generator.standard_normal((size, law.n, law.dimension))
@@ -79,9 +81,9 @@ class _Simulation:
 
         single, slack = gaps(centre + law.noise * noise, 0.0)
         mean, mean_slack = gaps(centre, law.noise**2) if law.noise else (single, slack)
-        return Runs(single, mean, *self._informations(signal, noise), np.maximum(slack, mean_slack))
+        return GaussianRuns(single, mean, *self._informations(signal, noise), np.maximum(slack, mean_slack))
 
-    def squared(self, generator: np.random.Generator, size: int) -> Runs:
+    def squared(self, generator: np.random.Generator, size: int) -> GaussianRuns:
         """Only the vectors U, V and N of `squared.Gap`, whatever n and the dimension are.
 
         Nothing but their inner products, with each other and with the bias, matters. So they are written in
@@ -102,4 +104,4 @@ class _Simulation:
         mean = d - squares / n + pull
         single = mean + 2 * law.noise * _dot(noise, u) / math.sqrt(n)
         slack = 1e-14 * (d + np.abs(pull) + np.abs(single))
-        return Runs(single, mean, *self._informations(signal, noise), slack)
+        return GaussianRuns(single, mean, *self._informations(signal, noise), slack)

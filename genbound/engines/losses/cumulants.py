@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from genbound.numerics import Floats, Integers
-from genbound.numerics.atoms import Atoms
+from genbound.numerics.atoms import LossAtoms
 from genbound.numerics.legendre import Shape, Tilt, least_ratio
 from genbound.numerics.span import Span
 
@@ -24,7 +24,7 @@ class Cumulants:
     tiny t. Each row is measured in units of its own largest |X|, so that no row's scale touches another's.
     """
 
-    def __init__(self, atoms: Atoms, scale: float, doubts: Floats) -> None:
+    def __init__(self, atoms: LossAtoms, scale: float, doubts: Floats) -> None:
         """A loss is an atom's value over `scale`, and each row's values are right to within its doubt."""
         self._atoms, self._scale, self._doubts = atoms, scale, doubts
         # Measured from the likeliest outcome, so that neither an offset nor a rare outcome costs digits.

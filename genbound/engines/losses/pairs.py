@@ -9,7 +9,7 @@ Jensen–Shannon divergence between its law and its swapped law. Equal losses te
 import numpy as np
 
 from genbound.numerics import TIE, Floats, Integers
-from genbound.numerics.atoms import Atoms
+from genbound.numerics.atoms import LossAtoms
 from genbound.numerics.divergence import js_terms
 from genbound.numerics.lazy import lazy
 from genbound.numerics.span import Span
@@ -18,7 +18,7 @@ _DOUBTS_IN_A_TIE = 8
 _CHUNK = 1 << 17
 
 
-def pair_count(atoms: Atoms) -> int:
+def pair_count(atoms: LossAtoms) -> int:
     sizes = atoms.lasts - atoms.starts + 1
     return int(sizes @ (sizes - 1)) // 2
 
@@ -47,14 +47,14 @@ def levels(values: Floats, ties: Floats) -> Integers:
 class Reading:
     """A function of a pair's two losses, given by a key for each pair of a `lower` and a `higher` atom."""
 
-    def __init__(self, atoms: Atoms, lower: Integers, higher: Integers, keys: Integers) -> None:
+    def __init__(self, atoms: LossAtoms, lower: Integers, higher: Integers, keys: Integers) -> None:
         order = np.argsort(keys)
         self._lower, self._higher = lower[order], higher[order]
         self._masses = atoms.masses[self._lower] * atoms.masses[self._higher]
         self._starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
 
     def information(self, chances: Span) -> Span:
-        """At each position, from `Atoms.chances`."""
+        """At each position, from `LossAtoms.chances`."""
         if not len(self._masses):
             return Span.of(np.zeros(len(chances.value)))
         step = max(1, _CHUNK // len(self._masses))
@@ -75,7 +75,7 @@ class Reading:
 
 
 class Pairs:
-    def __init__(self, atoms: Atoms, ties: Floats) -> None:
+    def __init__(self, atoms: LossAtoms, ties: Floats) -> None:
         self._atoms, self._ties = atoms, ties[atoms.rows]
         self._levels = levels(atoms.values, self._ties)
         each = np.arange(len(atoms.values))

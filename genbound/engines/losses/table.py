@@ -3,7 +3,7 @@
 from genbound.engines.losses.cumulants import Cumulants
 from genbound.engines.losses.pairs import Pairs, row_ties
 from genbound.numerics import Floats, Integers
-from genbound.numerics.atoms import Atoms
+from genbound.numerics.atoms import LossAtoms
 from genbound.numerics.lazy import lazy
 from genbound.problems.losses import LossReading
 
@@ -22,8 +22,8 @@ class LossTable:
         return doubts
 
     @lazy
-    def atoms(self) -> Atoms:
-        return Atoms(self._reading.units[:, self._columns], self.data)
+    def atoms(self) -> LossAtoms:
+        return LossAtoms(self._reading.units[:, self._columns], self.data)
 
     @lazy
     def cumulants(self) -> Cumulants:

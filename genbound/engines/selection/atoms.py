@@ -11,7 +11,7 @@ from genbound.numerics.logspace import log_of, log_sum
 
 
 @dataclass(frozen=True, eq=False)
-class Atoms:
+class DiscreteLaw:
     values: Floats
     log_mass: Floats
 

@@ -14,7 +14,7 @@ from genbound.numerics.logspace import log_of
 _CHUNK = 1 << 17
 
 
-class Batch(NamedTuple):
+class DrawnDatasets(NamedTuple):
     """A row per dataset. A column is a model or, where only the best of each class is drawn, all that tie."""
 
     gaps: Floats
@@ -24,7 +24,7 @@ class Batch(NamedTuple):
     """The posterior mass of the column."""
 
 
-class Runs(NamedTuple):
+class SelectionRuns(NamedTuple):
     """An entry per dataset; the first three are of one model drawn from its posterior."""
 
     chosen: Integers
@@ -53,12 +53,12 @@ class Draws:
         self._risks = models.risks[self._classes]
         self.width = len(self._classes)
 
-    def _batches(self, generator: np.random.Generator, samples: int) -> Iterator[Batch]:
+    def _batches(self, generator: np.random.Generator, samples: int) -> Iterator[DrawnDatasets]:
         step = max(1, _CHUNK // self.width)
         for done in range(0, samples, step):
             yield self._batch(generator, min(step, samples - done))
 
-    def _batch(self, generator: np.random.Generator, size: int) -> Batch:
+    def _batch(self, generator: np.random.Generator, size: int) -> DrawnDatasets:
         models, shape = self._models, (size, self.width)
         copies: Floats | float = 1.0
         gaps: Floats
@@ -82,18 +82,20 @@ class Draws:
             logits -= logits.max(axis=1, keepdims=True)
             weights = np.exp(logits)
             total = weights.sum(axis=1, keepdims=True)
-            return Batch(gaps, logits - np.log(total), weights / total)
+            return DrawnDatasets(gaps, logits - np.log(total), weights / total)
         best = excess.argmin(axis=1)[:, None] == np.arange(self.width) if models.in_order else excess == 0
         posterior = models.with_noise(best / (best * copies).sum(axis=1, keepdims=True))
         # Any finite number will do for the logarithm of a mass of 0, which only ever multiplies it.
-        return Batch(gaps, log_of(np.maximum(posterior, 1e-300)), posterior * copies)
+        return DrawnDatasets(gaps, log_of(np.maximum(posterior, 1e-300)), posterior * copies)
 
     def class_shares(self, generator: np.random.Generator, samples: int) -> Floats:
         """The mean posterior mass of each class."""
         total = sum(batch.mass.sum(axis=0) for batch in self._batches(generator, samples))
         return np.asarray(np.add.reduceat(total, self._firsts) / samples)
 
-    def runs(self, generator: np.random.Generator, samples: int, laws: Floats, progress: Progress) -> Runs:
+    def runs(
+        self, generator: np.random.Generator, samples: int, laws: Floats, progress: Progress
+    ) -> SelectionRuns:
         """`laws` has a row per class, and a column of finite logarithms for each law."""
         models, laws, parts = self._models, laws[self._classes], []
         log_truth = models.log_at_truth[self._classes] if models.temperature else np.zeros(self.width)
@@ -108,7 +110,7 @@ class Draws:
             cumulative, rows = mass.cumsum(axis=1), np.arange(len(mass))
             drawn = (cumulative <= generator.random((len(mass), 1)) * cumulative[:, -1:]).sum(axis=1)
             parts.append(
-                Runs(
+                SelectionRuns(
                     self._classes[drawn],
                     gaps[rows, drawn],
                     logs[rows, drawn],
@@ -121,4 +123,4 @@ class Draws:
                 )
             )
             progress((done := done + len(mass)) / samples)
-        return Runs(*map(np.concatenate, zip(*parts, strict=True)))
+        return SelectionRuns(*map(np.concatenate, zip(*parts, strict=True)))

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from genbound.engines.selection.atoms import Atoms
+from genbound.engines.selection.atoms import DiscreteLaw
 from genbound.engines.solver import Values
 from genbound.measures.answers import Refused
 from genbound.numerics import Floats
@@ -27,8 +27,8 @@ def narrow(low: float, high: float) -> Figure:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
-    densities: Atoms
+class EvenChoice:
+    densities: DiscreteLaw
     least: float
     largest: float
     """The ends of ι over all datasets, the ones that are left out included."""
@@ -100,7 +100,7 @@ class Choice:
         return DensityLaw(tuple(thresholds.tolist()), tail, tail, tail, "exact")
 
 
-def values_of(choice: Callable[[], Choice], marginal: Callable[[], Floats], counts: Floats) -> Values:
+def values_of(choice: Callable[[], EvenChoice], marginal: Callable[[], Floats], counts: Floats) -> Values:
     return {
         "mutual": lambda: choice().mutual(),
         "alpha_mutual": lambda alpha: choice().alpha_mutual(alpha),
@@ -114,8 +114,8 @@ def values_of(choice: Callable[[], Choice], marginal: Callable[[], Floats], coun
     }
 
 
-def deterministic(log_marginal: Floats, counts: Floats) -> Choice:
+def deterministic(log_marginal: Floats, counts: Floats) -> EvenChoice:
     possible = log_marginal > -np.inf
     densities = np.abs(log_marginal[possible])
-    atoms = Atoms(densities, log_marginal[possible] + np.log(counts[possible]))
-    return Choice(atoms, float(densities.min()), float(densities.max()), 0, counts[possible].sum(), True)
+    atoms = DiscreteLaw(densities, log_marginal[possible] + np.log(counts[possible]))
+    return EvenChoice(atoms, float(densities.min()), float(densities.max()), 0, counts[possible].sum(), True)

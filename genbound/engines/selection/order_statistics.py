@@ -9,9 +9,9 @@ import numpy as np
 
 from genbound.engines.budgets import Budgets
 from genbound.engines.engine import NOT_COMPUTED
-from genbound.engines.selection.atoms import Atoms
+from genbound.engines.selection.atoms import DiscreteLaw
 from genbound.engines.selection.binomial import BinomialMinimum, log_binomial
-from genbound.engines.selection.information import Choice, deterministic, values_of
+from genbound.engines.selection.information import EvenChoice, deterministic, values_of
 from genbound.engines.selection.models import Models
 from genbound.engines.selection.normal import NormalMinimum
 from genbound.engines.solver import Solution, Solver, Values, reads_information
@@ -52,7 +52,7 @@ class _OrderStatistics(Solver):
     @property
     @abstractmethod
     def _knows_information(self) -> bool:
-        """Whether ι has a law that `Choice` describes. The posterior's gaps are then all equal, too."""
+        """Whether ι has a law that `EvenChoice` describes. The posterior's gaps are then all equal, too."""
 
     @property
     @abstractmethod
@@ -60,7 +60,7 @@ class _OrderStatistics(Solver):
 
     @property
     @abstractmethod
-    def _choice(self) -> Choice: ...
+    def _choice(self) -> EvenChoice: ...
 
     @property
     @abstractmethod
@@ -162,7 +162,7 @@ class NormalOrderStatistics(_OrderStatistics):
         return Span.of(self._minimum.log_marginal)
 
     @cached_property
-    def _choice(self) -> Choice:
+    def _choice(self) -> EvenChoice:
         return deterministic(self._marginal.value, self._models.counts)
 
     @cached_property
@@ -247,18 +247,18 @@ class BinomialOrderStatistics(_OrderStatistics):
             return minimum.log_wins_in_order(self._columns), self._models.risks, self._models.counts
         return minimum.log_wins, minimum.rates, minimum.counts
 
-    def _gaps_at(self, minimum: BinomialMinimum, depth: float) -> Atoms:
+    def _gaps_at(self, minimum: BinomialMinimum, depth: float) -> DiscreteLaw:
         """The winner's gap, but for atoms too light to matter even all together."""
         logs, rates, counts = self._wins(minimum)
         rows, columns = np.nonzero(logs > -depth - math.log(logs.size))
         gaps = rates[columns] - (minimum.window.start + rows) / self._models.n
-        return Atoms(
+        return DiscreteLaw(
             np.where(np.abs(gaps) < 1e-15 * rates[columns], 0, gaps),
             logs[rows, columns] + np.log(counts)[columns],
         )
 
     @cached_property
-    def _gaps(self) -> Atoms:
+    def _gaps(self) -> DiscreteLaw:
         return self._gaps_at(self.minimum, self._depth)
 
     @cached_property
@@ -297,13 +297,13 @@ class BinomialOrderStatistics(_OrderStatistics):
             if not self._fits(deeper := self._minimum_at(depth), self._by_model):
                 raise Refused("there are too many counts of errors to visit at this δ")
             gaps = self._gaps_at(deeper, depth)
-        return Figure.exact(Atoms(np.abs(gaps.values), gaps.log_mass).quantile(delta))
+        return Figure.exact(DiscreteLaw(np.abs(gaps.values), gaps.log_mass).quantile(delta))
 
     def _beyond(self, size: float) -> float:
         return min(float(self._gaps.mass @ (np.abs(self._gaps.values) > size)), 1.0)
 
     @cached_property
-    def _ties(self) -> tuple[Floats, Atoms]:
+    def _ties(self) -> tuple[Floats, DiscreteLaw]:
         """For equal models, the training loss and ι at each least count and each size of its tie."""
         minimum, size = self.minimum, self._models.size
         fewest, most = self._tie_range
@@ -314,10 +314,10 @@ class BinomialOrderStatistics(_OrderStatistics):
         log_mass = minimum.log_reached[rows] + log_binomial(ties, size, rate, rest)
         kept = log_mass > -np.inf
         losses = minimum.errors[rows[kept]] / self._models.n
-        return losses, Atoms(np.log1p((size - ties[kept]) / ties[kept]), log_mass[kept])
+        return losses, DiscreteLaw(np.log1p((size - ties[kept]) / ties[kept]), log_mass[kept])
 
     @cached_property
-    def _choice(self) -> Choice:
+    def _choice(self) -> EvenChoice:
         models = self._models
         if models.in_order:
             if not self._marginal.is_exact:
@@ -325,9 +325,9 @@ class BinomialOrderStatistics(_OrderStatistics):
             return deterministic(self._marginal.value, models.counts)
         rows = len(self.minimum.window)
         if not models.leakage:
-            return Choice(self._ties[1], 0, 0, 0, 1, False)
+            return EvenChoice(self._ties[1], 0, 0, 0, 1, False)
         left_out = self.minimum.left_out + 2 * math.exp(-self._depth) * (rows * models.size > _FEW_TIES)
-        return Choice(self._ties[1], 0, math.log(models.size), left_out, models.size, False)
+        return EvenChoice(self._ties[1], 0, math.log(models.size), left_out, models.size, False)
 
     def _can_read(self, question: PointwiseBound) -> bool:
         is_plain = not self._models.in_order and self._models.has_uniform_bound_prior

@@ -14,8 +14,8 @@ import numpy as np
 from genbound.engines import intervals
 from genbound.engines.blocks.uncertainty import Sampled
 from genbound.engines.engine import NOT_COMPUTED
-from genbound.engines.selection.atoms import Atoms
-from genbound.engines.selection.draws import Draws, Runs
+from genbound.engines.selection.atoms import DiscreteLaw
+from genbound.engines.selection.draws import Draws, SelectionRuns
 from genbound.engines.selection.information import PICTURE_POINTS
 from genbound.engines.selection.models import Models
 from genbound.engines.solver import Solution, Solver, Values
@@ -134,7 +134,7 @@ class RiskSampling(Solver):
         return log, np.full(len(self._depths), -log.min())
 
     @cached_property
-    def _runs(self) -> Runs:
+    def _runs(self) -> SelectionRuns:
         law = self._marginal.log
         laws = np.column_stack(
             [np.maximum(law.high, -_RAREST), np.maximum(law.low, -_RAREST), self._reference[0]]
@@ -308,9 +308,9 @@ class RiskSampling(Solver):
         norm = self._norm(*self._divergences, self._density_reach(self._depths)[1], m)
         return _estimate(max(norm.low, self._mutual.low), min(norm.high, self._largest_density.high))
 
-    def _atoms(self, values: Floats) -> Atoms:
+    def _atoms(self, values: Floats) -> DiscreteLaw:
         distinct, counts = np.unique(values, return_counts=True)
-        return Atoms(distinct, np.log(counts / self._samples))
+        return DiscreteLaw(distinct, np.log(counts / self._samples))
 
     def _divergence_shortfall(self, delta: float) -> Figure:
         """It is the mean of D's upper quantiles from 0 to δ, whose levels are known to within a slack."""

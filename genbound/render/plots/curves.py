@@ -27,7 +27,7 @@ _SAME = 1e-9
 _LABELS_HEIGHT = 0.62
 """What a panel's title and horizontal axis take, in inches."""
 
-Fixed = Mapping[int, float]
+HeldValues = Mapping[int, float]
 """The values of some swept keys, by their positions in the grid."""
 
 
@@ -82,7 +82,7 @@ class _Chart:
         room -= (0.6 + 0.06 * len(remark)) * font_scale()
         return looks.label_of(name, self.bounds[name], room, "legend.fontsize") + remark
 
-    def draw(self, panel: Axes, curves: Sequence[_Curve], fixed: Fixed) -> None:
+    def draw(self, panel: Axes, curves: Sequence[_Curve], fixed: HeldValues) -> None:
         places = place_key(panel, self.results.grid.axes[self.along])
         xs = list(places.values())
         # Failed points and nulls keep their places on the axis.
@@ -96,7 +96,7 @@ class _Chart:
         panel.autoscale(axis="x")
         panel.set_ylabel(looks.QUANTITIES[self.scenario])
 
-    def _layers(self, curve: _Curve) -> list[tuple[Fixed, looks.Look]]:
+    def _layers(self, curve: _Curve) -> list[tuple[HeldValues, looks.Look]]:
         """A colour for each value of the overlaid key. A curve that ignores it is drawn once, in ink."""
         if self.overlaid is None:
             return [({}, {})]
@@ -197,11 +197,11 @@ def _reach(figure: Figure) -> list[float]:
     ]
 
 
-def _point(values: Fixed) -> Point:
+def _point(values: HeldValues) -> Point:
     return tuple(values[index] for index in sorted(values))
 
 
-def _setting(results: Results, fixed: Fixed) -> str:
+def _setting(results: Results, fixed: HeldValues) -> str:
     axes = results.grid.axes
     return ", ".join(f"{key_label(axes[at].key)} = {axes[at].values[value]}" for at, value in fixed.items())
 

@@ -20,7 +20,7 @@ from genbound.spec.faults import each, together
 from genbound.spec.limits import MAX_NAME_LENGTH, check_table_size
 from genbound.spec.schema import model
 
-Entry = TypeVar("Entry")
+Given = TypeVar("Given")
 Role = Literal["outcomes", "hypotheses"]
 
 _ONE: dict[Role, str] = {"outcomes": "outcome", "hypotheses": "hypothesis"}
@@ -113,8 +113,8 @@ class Axis:
         return position
 
     def arrange(
-        self, items: Sequence[Entry] | Mapping[str, Entry], key: str, absent: Entry | None = None
-    ) -> list[tuple[object, Entry]]:
+        self, items: Sequence[Given] | Mapping[str, Given], key: str, absent: Given | None = None
+    ) -> list[tuple[object, Given]]:
         """An item for each member, after its step in a dotted key: a list by position, a mapping by name.
 
         `absent` stands for the members that a mapping leaves out; without it, they are refused.
@@ -133,7 +133,7 @@ class Axis:
                 raise InputError(message, "Keep one of the two.", f"{key}.{name}")
 
         each(place, items)
-        arranged: list[tuple[object, Entry]] = []
+        arranged: list[tuple[object, Given]] = []
         for position, name in enumerate(self.names):
             if position in named:
                 arranged.append((named[position], items[named[position]]))

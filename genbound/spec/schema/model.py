@@ -146,20 +146,22 @@ RisksForm = Annotated[
     Annotated[NumberText, _form("text")] | _Numbers | _NamedNumbers,
     _one_form("Give a list of numbers, a mapping name: number, or one number beside models."),
 ]
-_Models = Annotated[NumberText, _about("How many models there are, where one number stands for them all.")]
+_ModelCount = Annotated[
+    NumberText, _about("How many models there are, where one number stands for them all.")
+]
 
 
 class ModelSelectionForm(_Closed, total=False):
     kind: Required[Literal["model-selection"]]
     error_rates: Required[Annotated[RisksForm, _about("A hypothesis per rate, with independent 0-1 losses.")]]
-    models: _Models
+    models: _ModelCount
 
 
 class GaussianSelectionForm(_Closed, total=False):
     kind: Required[Literal["gaussian-selection"]]
     means: Required[Annotated[RisksForm, _about("A hypothesis per mean, with independent normal losses.")]]
     std: Annotated[NumberText, _about("The standard deviation of every loss; by default 1.")]
-    models: _Models
+    models: _ModelCount
 
 
 class GaussianMeanForm(_Closed, total=False):

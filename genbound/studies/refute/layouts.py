@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from genbound.engines.dense.population import KINDS, Kind, Population, types_of
+from genbound.engines.dense.population import KINDS, AlgorithmKind, Population, types_of
 from genbound.engines.supersample import supersample_digits
 from genbound.errors import InputError
 from genbound.numerics import Floats, Integers
@@ -53,7 +53,7 @@ class Layout:
     with them; one more outcome, or one more hypothesis, may stand apart.
     """
 
-    kind: Kind
+    kind: AlgorithmKind
     symmetry: Symmetry
     n: int
     outcomes: int
@@ -63,7 +63,7 @@ class Layout:
     alike: int = 0
 
     @property
-    def family(self) -> tuple[Kind, Symmetry, bool]:
+    def family(self) -> tuple[AlgorithmKind, Symmetry, bool]:
         return self.kind, self.symmetry, 0 < self.alike < self.outcomes
 
     @property

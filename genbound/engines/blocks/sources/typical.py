@@ -97,7 +97,7 @@ class Typical(Source):
             least, widths = np.empty_like(left), np.empty_like(left)
             for start in range(0, size, _CHUNK):
                 part = slice(start, start + _CHUNK)
-                choice = _Choice(left[part], mean, mean_after)
+                choice = _CountSplit(left[part], mean, mean_after)
                 least[part], most = choice.interval(radius - spent[part])
                 left_out += choice.mass_outside(least[part], most, log_weight[part])
                 least[part] += (offset - least[part]) % stride
@@ -126,7 +126,7 @@ class Typical(Source):
         return replace(super().method, left_out=self.left_out)
 
 
-class _Choice(NamedTuple):
+class _CountSplit(NamedTuple):
     """How many of the samples `left` go to one outcome, and how many to all those after it."""
 
     left: Integers
@@ -147,7 +147,7 @@ class _Choice(NamedTuple):
         return inside
 
     def mass_outside(self, least: Integers, most: Integers, log_weight: Floats) -> float:
-        mirrored = _Choice(self.left, self.mean_after, self.mean)
+        mirrored = _CountSplit(self.left, self.mean_after, self.mean)
         return self._mass_above(most, log_weight) + mirrored._mass_above(self.left - least, log_weight)
 
     def _mass_above(self, most: Integers, log_weight: Floats) -> float:
