@@ -1,6 +1,7 @@
 """Whether a table's first row holds names or losses."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from genbound.errors import InputError
@@ -39,7 +40,7 @@ def is_header(first: Record, below: list[Record], only_it_is_quoted: bool, sourc
     if not _could_be_names(figures):
         return False
     losses = [cell for row in below for cell in row.cells if is_number(cell)]
-    if _are_positions(figures) and losses:
+    if are_positions(figures) and losses:
         unlike_in_form = not any(cell.strip().isdigit() for cell in losses)
         unlike_in_size = len(figures) > 2 and all(0 <= number_in(cell) <= 1 for cell in losses)
         if unlike_in_form or unlike_in_size:
@@ -48,8 +49,9 @@ def is_header(first: Record, below: list[Record], only_it_is_quoted: bool, sourc
     raise InputError(f"the first row ({shown}) may hold column names or losses", cure, "", source, first.line)
 
 
-def _are_positions(cells: list[str]) -> bool:
-    return any(cells == [str(at + start) for at in range(len(cells))] for start in (0, 1))
+def are_positions(cells: Sequence[str]) -> bool:
+    """Whether these are the 0, 1, 2… that pandas writes for want of names, or R's 1, 2, 3…"""
+    return any(list(cells) == [str(at + start) for at in range(len(cells))] for start in (0, 1))
 
 
 def _could_be_names(cells: list[str]) -> bool:

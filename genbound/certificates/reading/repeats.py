@@ -36,9 +36,7 @@ class RepeatWatch:
         self._numeric = roles.models if few else []
         self._hashes: dict[str, list[Integers]] = {name: [] for name in (*self.columns, *self._numeric)}
 
-    def watching(
-        self, blocks: Iterator[RowBlock], notes: list[str], warnings: list[str]
-    ) -> Iterator[RowBlock]:
+    def watching(self, blocks: Iterator[RowBlock]) -> Iterator[RowBlock]:
         most = min(MAX_WATCHED_ROWS, _MAX_WATCHED_CELLS // max(1, len(self._hashes)))
         rows = watched = 0
         for block in blocks:
@@ -53,10 +51,10 @@ class RepeatWatch:
         if not (rows and self.columns):
             return
         if watched < rows:
-            notes.append(f"looked for repeated ids in the first {watched:,} rows only")
-        self._judge({name: np.concatenate(parts) for name, parts in self._hashes.items()}, warnings)
+            self._roles.notes.append(f"looked for repeated ids in the first {watched:,} rows only")
+        self._judge({name: np.concatenate(parts) for name, parts in self._hashes.items()})
 
-    def _judge(self, hashes: dict[str, Integers], warnings: list[str]) -> None:
+    def _judge(self, hashes: dict[str, Integers]) -> None:
         source, roles = self._grid.source, self._roles
         if crossed := self._crossed(hashes):
             message = f"this looks like a long table, with a row for each {crossed[0]!r} and {crossed[1]!r}"
@@ -73,13 +71,9 @@ class RepeatWatch:
             cure = f"If they are models, add a column of example ids and pass {_LONG}. {_OTHERWISE}"
             raise InputError(message, cure, f"column {stacked!r}", source)
         first = self._grid.columns[0]
-        if (
-            first.name in hashes
-            and first.words
-            and all(first.sample)
-            and (count := _repeats(hashes[first.name]))
-        ):
-            warnings.append(
+        is_of_labels = first.name in hashes and first.words and all(first.sample)
+        if is_of_labels and (count := _repeats(hashes[first.name])):
+            roles.warnings.append(
                 f"the first column repeats a label in {count:,} of the rows. Rows from the same example or "
                 f"subject are not independent, and make the certificate too small. {_OTHERWISE}"
             )

@@ -83,7 +83,6 @@ def _source(grid: RowSource, declared: Declaration) -> LossSource:
 
 def _read_wide(grid: RowSource, declared: Declaration) -> LossSource:
     roles = sort_columns(grid, declared)
-    notes, warnings = list(roles.notes), list(roles.warnings)
     watch = RepeatWatch(grid, roles)
     constant: set[str] = set()
     if declared.label is None:
@@ -91,5 +90,5 @@ def _read_wide(grid: RowSource, declared: Declaration) -> LossSource:
     else:
         predictions = Predictions(grid, declared.label, roles.models, declared.loss)
         blocks, constant = predictions.losses(watch.columns), predictions.constant
-    blocks = within_range(watch.watching(blocks, notes, warnings), roles.models, grid, declared)
-    return LossSource(grid, roles.models, blocks, notes, warnings, constant)
+    blocks = within_range(watch.watching(blocks), roles.models, grid, declared)
+    return LossSource(grid, roles.models, blocks, roles.notes, roles.warnings, constant)

@@ -54,6 +54,12 @@ class Resolved:
     """What was read, but probably not as it was meant."""
 
 
+def _short(name: str, key: str) -> str:
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"it is longer than {MAX_NAME_LENGTH} characters", "Shorten it.", key)
+    return name
+
+
 class Resolution:
     """One evaluation of a spec. A part stays None where a fault has stopped it."""
 
@@ -74,7 +80,7 @@ class Resolution:
 
     def run(self, default_name: str) -> Resolved:
         attempt = self.faults.attempt
-        name = attempt(lambda: self._name(default_name))
+        name = attempt(lambda: _short(self.spec.get("name", ""), "name"))
         n = attempt(self._sample_size)
         settings = attempt(self._settings)
         sigma = attempt(self._sigma)
@@ -131,11 +137,6 @@ class Resolution:
             raise blocked()
         if key not in self.spec:
             raise InputError("this key is missing or empty", _MISSING_CURES[key], key)
-
-    def _name(self, default: str) -> str:
-        if len(name := self.spec.get("name", "")) > MAX_NAME_LENGTH:
-            raise InputError(f"it is longer than {MAX_NAME_LENGTH} characters", "Shorten it.", "name")
-        return name or default
 
     def _sample_size(self) -> int:
         self._require("n")
@@ -254,9 +255,7 @@ class Resolution:
             form = forms[name]
             increasing = form.get("increasing") == "true"
             bound = bound_in_scope(name, form["scenario"], form["formula"], increasing, self.scope)
-            if len(label := " ".join(form.get("label", "").split())) > MAX_NAME_LENGTH:
-                message = f"it is longer than {MAX_NAME_LENGTH} characters"
-                raise InputError(message, "Shorten it.", f"bounds.{name}.label")
+            label = _short(" ".join(form.get("label", "").split()), f"bounds.{name}.label")
             return replace(bound, label=label, source=form.get("source", ""))
 
         return tuple(each(build, forms))

@@ -13,6 +13,7 @@ from genbound.spec.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS
 from genbound.spec.reading.files import Attachments
 from genbound.spec.schema import model
 from genbound.tables import Table, read_table
+from genbound.tables.header import are_positions
 
 KEY = "loss.file"
 
@@ -59,7 +60,7 @@ class LossSheet:
     def _order(self, axis: Axis, notes: list[str]) -> list[int]:
         names = self.names[axis.role]
         found = None if names is None else [axis.find(name) for name in names]
-        if names is None or (_is_numbering(names) and None in (found or ())):
+        if names is None or (are_positions(names) and None in (found or ())):
             if axis.is_named:
                 notes.append(
                     f"{self.source} does not name its {axis.role}: they follow the order of {axis.origin}"
@@ -84,11 +85,6 @@ class LossSheet:
         return f"Give it a {lines[0]} per hypothesis and a {lines[1]} per outcome, under a line of names."
 
 
-def _is_numbering(names: tuple[str, ...]) -> bool:
-    """Whether these are the 0, 1, 2… that pandas writes for want of names, or R's 1, 2, 3…"""
-    return any(names == tuple(map(str, range(start, start + len(names)))) for start in (0, 1))
-
-
 def read_sheet(form: model.LossFile, attachments: Attachments) -> LossSheet:
     source = attachments.shown(form["file"])
     with at_key(KEY):
@@ -97,13 +93,10 @@ def read_sheet(form: model.LossFile, attachments: Attachments) -> LossSheet:
     placeholders = tuple(f"column {at + 1}" for at in range(len(table.columns) + 1))
     columns = None if table.columns in (placeholders[:-1], placeholders[1:]) else table.columns
     notes = tuple(f"{source}: {note}" for note in table.notes)
-    if form.get("hypotheses") == "rows":
-        return LossSheet(
-            source, table.values, {"hypotheses": table.row_names, "outcomes": columns}, True, notes
-        )
-    return LossSheet(
-        source, table.values.T, {"hypotheses": columns, "outcomes": table.row_names}, False, notes
-    )
+    in_rows = form.get("hypotheses") == "rows"
+    hypotheses, outcomes = (table.row_names, columns) if in_rows else (columns, table.row_names)
+    values = table.values if in_rows else table.values.T
+    return LossSheet(source, values, {"hypotheses": hypotheses, "outcomes": outcomes}, in_rows, notes)
 
 
 @lru_cache(maxsize=1)

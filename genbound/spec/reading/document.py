@@ -2,7 +2,8 @@
 
 It is built from the parser's events, so every scalar stays as typed (`no`, `010`, `1e-3`), repeated keys are
 seen, and a limit stops the reading at once. `yaml.compose` would build the whole graph before any limit could
-be checked, overflows the C stack on deep nesting, and refuses an anchor that is defined again.
+be checked, overflows the C stack on deep nesting, and refuses an anchor that is defined again. A subclass
+of its Composer could guard those, but would need a second walk for this tree, with the limits checked again.
 """
 
 import json

@@ -2,6 +2,8 @@
 
 The standard ProcessPoolExecutor fails every task when one process dies, cannot stop a task that has begun,
 and outlives a killed parent. Here each thread of a thread pool drives one process, which avoids all three.
+Pebble's pool shares one locked pipe: a worker that is killed as it starts fails every task, and one that is
+killed as it sends a result stalls the others.
 """
 
 import multiprocessing

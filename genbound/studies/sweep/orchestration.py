@@ -9,7 +9,6 @@ from pathlib import Path
 from genbound.bounds.registry import Registry
 from genbound.engines.blocks.passes import core_count
 from genbound.errors import InputError
-from genbound.results.json import report_of
 from genbound.results.report import Method
 from genbound.studies.sweep.cluster import cluster
 from genbound.studies.sweep.grid import Grid, Point
@@ -90,7 +89,7 @@ class Sweep:
         if not resume:
             file.start()
             return file
-        file.resume(self._grid, report_of)
+        file.resume(self._grid)
         self._note(f"{path} holds {len(file.points):,} of {len(self._grid.points()):,} points")
         if file.header["genbound"] != self._release:
             self._note(f"it was begun by genbound {file.header['genbound']}, whose last digits may differ")

@@ -5,13 +5,14 @@ Every later release must open version 1, which docs/sweeps.md describes and a fi
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from genbound.errors import InputError
 from genbound.files import write_file, writing
+from genbound.results.json import report_of
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.points import Study
 
@@ -58,8 +59,8 @@ class ResultFile:
         self._file.truncate(0)
         self._write(self.header)
 
-    def resume(self, grid: Grid, read: Callable[[Line], object]) -> None:
-        """Drops a last line that a kill cut short. Refuses the file if `read` fails on another."""
+    def resume(self, grid: Grid) -> None:
+        """Drops a last line that a kill cut short. Refuses the file if another is not a report."""
         self._file.seek(0)
         first = self._file.readline()
         if not first.endswith(b"\n") and _HEADER_START.startswith(first[: len(_HEADER_START)]):
@@ -71,7 +72,7 @@ class ResultFile:
             if not text.endswith(b"\n"):
                 break
             try:
-                read(line := json.loads(text))
+                report_of(line := json.loads(text))
                 point = tuple(float(line["point"][key]) for key in grid.keys)
             except (ValueError, KeyError, TypeError, AttributeError, ArithmeticError):
                 point = ()
