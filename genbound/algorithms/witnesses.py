@@ -17,7 +17,7 @@ def nearest_counts(problem: Problem, frequencies: Floats) -> Integers:
     return counts
 
 
-def edge_counts(problem: Problem, cells: int = 4_000_000) -> Integers:
+def edge_counts(problem: Problem, cells: int = 2_000_000) -> Integers:
     """Datasets of one outcome, then of two in evenly spread proportions, as far as `cells` allows."""
     outcomes = len(problem.support)
     room = max(1, cells // max(len(problem.loss), len(problem.data)))

@@ -201,7 +201,7 @@ class Problem:
 
     @cached_property
     def possible_loss(self) -> Floats:
-        return self.loss[:, self.support]
+        return self.loss if len(self.support) == len(self.data) else self.loss[:, self.support]
 
     @cached_property
     def table(self) -> LossReading:

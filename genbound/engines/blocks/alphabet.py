@@ -24,7 +24,9 @@ class Alphabet:
         self.problem, self.n, table = problem, problem.n, problem.table
         kept = self.classes = np.arange(len(problem.support))
         if merge and problem.algorithm.depends_on == "risks":
-            kept, self.classes = distinct_rows(problem.possible_loss.T)
+            firsts, classes = distinct_rows(problem.possible_loss.T)
+            if len(firsts) < len(kept):
+                kept, self.classes = firsts, classes
         self._kept = kept
         self.outcomes: Integers = problem.support[kept]
         """For each class, the position of one of its outcomes in the problem."""
@@ -52,7 +54,7 @@ class Alphabet:
 
     def on_classes(self, table: Floats) -> Floats:
         """The columns of a table over the possible outcomes that stand for the classes."""
-        return table.take(self._kept, axis=1)
+        return table if len(self._kept) == len(self.classes) else table.take(self._kept, axis=1)
 
     @lazy
     def doubt(self) -> Floats:

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 # Summing p log(p/q) leaves an error near 1e-15, so a smaller divergence than this is summed with more care.
 _SMALL_DIVERGENCE = 1e-4
+_LEAST_LOG = -650
 
 
 class Observed(Datasets, Protocol):
@@ -73,7 +74,9 @@ class Block:
     @lazy
     def relative_mass(self) -> Floats:
         """Each dataset's mass over the heaviest one's, which stays in range where `mass` underflows."""
-        return np.exp(self.log_mass - self.heaviest)
+        # Far below 1 the exponential is slow, and a sum that such terms matter to is redone in logarithms.
+        logs = self.log_mass - self.heaviest
+        return np.asarray(np.exp(np.maximum(logs, _LEAST_LOG)) * (logs > _LEAST_LOG))
 
     @lazy
     def joint(self) -> Floats:

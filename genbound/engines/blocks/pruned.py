@@ -1,54 +1,66 @@
 """Exact figures from the types that carry the mass, wherever the rest provably cannot move them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from genbound.engines.blocks.passes import Passes
 from genbound.engines.blocks.sources.source import Source
-from genbound.engines.blocks.sources.typical import Typical
+from genbound.engines.blocks.sources.typical import Typical, typical_count
 from genbound.engines.blocks.uncertainty import LeftOut
 from genbound.engines.engine import Ask, Progress, Questions
 from genbound.measures import questions as ask
 from genbound.measures.answers import Answers, Refused
 from genbound.measures.information import DIVERGENCE_MOMENT, MAX_INFORMATION, MAXIMAL_LEAKAGE
-from genbound.results.report import Figure
+from genbound.results.report import Figure, Method
 
-_LEFT_OUT = 1e-16
+_TIERS = {1e-16: 0.6, 1e-80: 0.15}
+"""The mass to leave out, and the largest share of the types that is then worth a try."""
 
 
 class Pruned(Passes):
     """The first pass visits every type, so P_W and the maxima are exact. Later passes visit the typical ones.
 
-    Their answers are enclosures. One that is narrow enough is exact; any other is done again on every type.
+    Their answers are enclosures. One that is narrow enough is exact; any other is done again on more types.
     """
 
     def __init__(self, source: Source, workers: int | None) -> None:
         super().__init__(source, workers)
-        self._heavy: Passes | None = None
+        self._tiers: dict[float, Passes | None] = {}
+
+    @property
+    def method(self) -> Method:
+        """The passes over every type are light, and take about a quarter of what all measures would."""
+        source, alphabet = self._source, self._source.alphabet
+        heavy = min(typical_count(alphabet, next(iter(_TIERS))), source.size)
+        work = source.work * min(1, 0.25 + heavy / source.size)
+        return replace(source.method, work=work + source.table_work, megabytes=source.megabytes(heavy))
 
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
-        answers, due = Answers(), [question for question in questions if _is_a_sum_or_tail(question)]
-        if due and (heavy := self._heavy_types(earlier, progress)):
-            found = heavy.answer(due, earlier, progress)
-            for question in due:
-                try:
-                    _file_if_exact(question, found, answers)
-                except Refused:
-                    continue
+        answers = Answers()
+        for left_out in _TIERS:
+            due = [
+                question for question in questions if question not in answers and _is_a_sum_or_tail(question)
+            ]
+            if due and (tier := self._tier(left_out, earlier, progress)):
+                found = tier.answer(due, earlier, progress)
+                for question in due:
+                    with suppress(Refused):
+                        _file_if_exact(question, found, answers)
         answers.update(super().answer([q for q in questions if q not in answers], earlier, progress))
         return answers
 
-    def _heavy_types(self, earlier: Ask, progress: Progress) -> Passes | None:
-        source = self._source
-        if not self._heavy and (
-            typical := Typical.of(source.alphabet, source.budgets, _LEFT_OUT, source.work * 0.6)
-        ):
-            whole = self.context(earlier, progress)
-            if whole.is_exact and typical.left_out:
-                self._heavy = Passes(typical, self._workers)
-                uncertainty = LeftOut(typical.left_out, 0.0)
-                self._heavy.start_from(replace(whole, uncertainty=uncertainty, datasets=typical.size))
-        return self._heavy
+    def _tier(self, left_out: float, earlier: Ask, progress: Progress) -> Passes | None:
+        if left_out not in self._tiers:
+            source, whole = self._source, self.context(earlier, progress)
+            typical = Typical.of(source.alphabet, source.budgets, left_out, source.work * _TIERS[left_out])
+            self._tiers[left_out] = None
+            if whole.is_exact and typical and typical.left_out:
+                self._tiers[left_out] = tier = Passes(typical, self._workers)
+                tier.start_from(
+                    replace(whole, uncertainty=LeftOut(typical.left_out, 0.0), datasets=typical.size)
+                )
+        return self._tiers[left_out]
 
 
 def _is_a_sum_or_tail(question: ask.Question[Any]) -> bool:

@@ -51,6 +51,11 @@ class Uncertainty:
 class _Partial(Uncertainty):
     """Some datasets were not visited. Subclasses draw an interval from one pair of limits."""
 
+    @property
+    def _rare(self) -> float:
+        """At least the probability of the datasets that are unusual and were not visited."""
+        return RARE
+
     def _mean(self, moments: Floats, floor: Floats, ceiling: Floats, among: int) -> Span:
         raise NotImplementedError
 
@@ -60,7 +65,7 @@ class _Partial(Uncertainty):
     def mean(self, moments: Floats, sure: Limits, usual: Limits | None = None, among: int = 1) -> Span:
         floor, ceiling = (np.clip(end, *sure) for end in usual or sure)
         found = self._mean(moments, floor, ceiling, among)
-        below, above = RARE * (floor - sure[0]), RARE * (sure[1] - ceiling)
+        below, above = self._rare * (floor - sure[0]), self._rare * (sure[1] - ceiling)
         return Span.around(found.low - below, found.value, found.high + above).within(*sure)
 
     def log_mean(
@@ -69,7 +74,7 @@ class _Partial(Uncertainty):
         sure = np.asarray(log_ceiling, dtype=np.float64)
         ceiling = sure if usual is None else np.minimum(usual, sure)
         found = self._log_mean(np.asarray(log_sum, dtype=np.float64), ceiling, among)
-        high = np.where(ceiling < sure, np.logaddexp(found.high, math.log(RARE) + sure), found.high)
+        high = np.where(ceiling < sure, np.logaddexp(found.high, math.log(self._rare) + sure), found.high)
         return Span.around(found.low, found.value, high).within(-np.inf, sure)
 
 
@@ -81,6 +86,10 @@ class LeftOut(_Partial):
     rounding: float
     """The relative error of the weights and their sums."""
     kind = "enclosure"
+
+    @property
+    def _rare(self) -> float:
+        return min(RARE, self.mass)
 
     def _mean(self, moments: Floats, floor: Floats, ceiling: Floats, among: int) -> Span:
         total, square = moments

@@ -17,8 +17,13 @@ _KEPT_BYTES = 80_000_000
 
 
 def sample_work(alphabet: Alphabet) -> float:
+    """Of drawing a dataset, once for the pilot and once for good, and of visiting it.
+
+    It takes fewer products with the loss table than the exact passes do, since no tail is refined far.
+    """
     ordered = alphabet.problem.algorithm.depends_on == "order"
-    return alphabet.dataset_work() + (alphabet.n if ordered else 3 * min(alphabet.n, alphabet.size))
+    drawing = alphabet.n if ordered else 3 * min(alphabet.n, alphabet.size)
+    return alphabet.dataset_work() - alphabet.size * alphabet.hypotheses / 150 + drawing
 
 
 class Sampling(Source):

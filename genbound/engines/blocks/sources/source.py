@@ -10,7 +10,8 @@ from genbound.numerics import Floats
 from genbound.results.report import Method
 
 _PROGRAM_MEGABYTES = 70
-_WORKING_MEGABYTES = 130
+_WORKING_MEGABYTES = 60
+_TABLE_COPIES = 15
 
 
 class Source(ABC):
@@ -39,16 +40,26 @@ class Source(ABC):
 
     @property
     def is_kept(self) -> bool:
-        return self._cells <= self.budgets.kept_cells
+        return self._cells(self.size) <= self.budgets.kept_cells
 
     @property
-    def _cells(self) -> int:
-        return self.size * (self.alphabet.hypotheses + self.alphabet.size // 2 + 1)
+    def table_work(self) -> float:
+        """That of reading the loss table itself, for σ, ties and witnesses. No choice of engine can save it."""
+        return 8.0 * self.alphabet.problem.loss.size
+
+    def _cells(self, datasets: float) -> float:
+        return datasets * (self.alphabet.hypotheses + self.alphabet.size // 2 + 1)
+
+    def megabytes(self, datasets: float) -> int:
+        """About the peak memory, where the passes after the first visit this many `datasets`."""
+        cells = self._cells(datasets)
+        working = _WORKING_MEGABYTES * min(1, cells / 2e6)
+        kept = 16 * cells if cells <= self.budgets.kept_cells else 0
+        tables = _TABLE_COPIES * self.alphabet.problem.loss.nbytes + self.own_bytes
+        return round(_PROGRAM_MEGABYTES + working + (kept + tables) / 1e6)
 
     @property
     def method(self) -> Method:
-        working = _WORKING_MEGABYTES * min(1, self._cells / self.budgets.kept_cells)
-        tables = 6 * self.alphabet.problem.loss.nbytes + self.own_bytes + 16 * self._cells * self.is_kept
         return Method(
-            self.engine, self.size, self.unit, self.work, round(_PROGRAM_MEGABYTES + working + tables / 1e6)
+            self.engine, self.size, self.unit, self.work + self.table_work, self.megabytes(self.size)
         )

@@ -160,6 +160,11 @@ class _CountSplit(NamedTuple):
         return float((first / -np.expm1(log_ratio)).sum())
 
 
+def typical_count(alphabet: Alphabet, aim: float) -> float:
+    """About how many types `Typical.of` would find."""
+    return _ellipsoid_volume(alphabet, _radius(alphabet.size - 1, aim))
+
+
 def _radius(dimensions: int, aim: float) -> float:
     """Roughly the radius past which n·KL(type ‖ P_Z), half a χ² variable, has probability `aim`."""
     shape, radius = max(dimensions, 1) / 2, dimensions - math.log(aim)
