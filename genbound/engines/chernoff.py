@@ -16,12 +16,13 @@ from genbound.measures.answers import Answers, Refusal
 from genbound.measures.information import MUTUAL
 from genbound.measures.questions import HypothesisLaw, LogLaw, Question, Value
 from genbound.measures.risks import GENERALIZATION_ERROR
+from genbound.numerics import TIE
 from genbound.numerics.logspace import log_of
 from genbound.numerics.span import Span
 from genbound.problems.finite import Problem
 from genbound.results.report import Figure, Method
 
-_LARGEST_CHANCE = 1e-7
+_LARGEST_CHANCE = 3e-6
 """Above this, a million samples say as much."""
 _ANSWERED = {*map(Value, (GENERALIZATION_ERROR, MUTUAL, *TABLE_MEANS)), HypothesisLaw()}
 
@@ -30,7 +31,8 @@ class Chernoff:
     def __init__(self, problem: Problem, erm: ERM) -> None:
         self._problem = problem
         self._settled, log_chances = erm.rivalry(problem)
-        self._chance = max(float(np.exp(log_chances).sum()), 1e-300)
+        self._chances = np.exp(log_chances)
+        self._chance = max(float(self._chances.sum()), 1e-300)
 
     @classmethod
     def of(cls, problem: Problem) -> "Chernoff | None":
@@ -52,13 +54,17 @@ class Chernoff:
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
         """Each is what the settled posterior gives, within η times the most that any other could change it.
 
-        Gaps have mean 0 under a fixed posterior. I is at most E KL(P(·|S) ‖ Q) for any Q: with Q the settled
-        law mixed with a share η of the uniform one, that is −log(1 − η) outside the event, and log(K/η)
-        within it.
+        The leader's gap has mean 0, so the error is the mean of the winner's gap less the leader's. That is
+        never below minus a tie, since the winner has the greater true risk and the lesser empirical one.
+
+        I is at most E KL(P(·|S) ‖ Q) for any Q. With Q the settled law mixed with a share η of the uniform
+        one, that is −log(1 − η) outside the event, and log(K/η) within it.
         """
         problem, chance, answers = self._problem, self._chance, Answers()
-        error = 2 * chance * float(problem.table.spreads.max())
-        answers.put(Value(GENERALIZATION_ERROR), Figure.between(-error, error, "enclosure", 0))
+        luck = (problem.gaps - problem.gaps[problem.leader]).max(axis=1)
+        most = float(np.maximum(self._chances, 1e-300) @ luck) * (1 + 1e-9)
+        least = -chance * TIE * problem.largest_loss
+        answers.put(Value(GENERALIZATION_ERROR), Figure.between(least, most, "enclosure", 0))
         mutual = chance * math.log(len(problem.loss) / chance) - math.log1p(-chance)
         answers.put(Value(MUTUAL), Figure.between(0, mutual, "enclosure"))
         for measure in TABLE_MEANS:

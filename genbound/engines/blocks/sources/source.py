@@ -44,7 +44,7 @@ class Source(ABC):
 
     @property
     def table_work(self) -> float:
-        """That of reading the loss table itself, for σ, ties and witnesses. No choice of engine can save it."""
+        """That of reading the loss table itself, for σ, ties and witnesses, which no engine can save."""
         return 8.0 * self.alphabet.problem.loss.size
 
     def _cells(self, datasets: float) -> float:
