@@ -1,11 +1,15 @@
 import io
 import json
+import os
 import sys
 from dataclasses import dataclass
 
 import pytest
 
 from genbound.cli import run
+
+# As the command does: the tests already use every core, and a pool of BLAS threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @dataclass

@@ -36,8 +36,12 @@ def plain_case(name, seed):
     return {"n": 4, "data": law(random, 3, zeros=0), "loss": loss, "algorithm": algorithm, "delta": 0.25}
 
 
-@cache
 def truths(name, seed):
+    return _truths(name if name in ("totals", "recursion") else "types", seed)
+
+
+@cache
+def _truths(name, seed):
     case = plain_case(name, seed)
     found = brute_force(case | {"loss": case["loss"].tolist()}, 1, 3, 2)
     return {path: value for path, value in found.items() if path in GAPS or path.startswith("information")}
