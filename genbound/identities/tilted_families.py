@@ -129,6 +129,6 @@ def _of_gaussian_mean(problem: GaussianMean, beta: float, radius: float | None) 
         d * std**2 * (1 + offsets**2),
         *(found if radius is not None else found._replace(beta=np.full(len(offsets), beta))),
         "In each coordinate T is normal, of mean μ + κ(μ − w) and variance (1 + κ)s², for κ = 2s²/(β − 2s²). "
-        "It is shown at w = μ, at the algorithm's mean output, and at μ + s.",
+        "Each row is named by its w: μ, μ + s, and the algorithm's mean output if that is neither.",
         "" if exists else f"it does not exist at this β, which must be above 2·std² = {float(least):.6g}",
     )

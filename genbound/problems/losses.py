@@ -88,7 +88,7 @@ def _as_fractions(loss: Floats) -> LossReading | None:
     """
     sizes = np.abs(loss).max(axis=1)
     smallest_row = float(sizes[sizes > 0].min())
-    tolerance, scale = 4e-16 * np.maximum(np.abs(loss), smallest_row), 1
+    tolerance, scale = 2e-15 * np.maximum(np.abs(loss), smallest_row), 1
     while scale * smallest_row < 10**_DIGITS:
         scaled = loss * scale
         units = np.where(tolerance * scale < 1e-3, np.rint(scaled), scaled)

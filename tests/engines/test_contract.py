@@ -105,7 +105,7 @@ ENGINES = {
     "sequences": Entry(by_name("sequences"), of_kinds(KINDS), "exact"),
     "types": Entry(by_name("types"), of_kinds(UNORDERED), "exact"),
     "totals": Entry(totals, decimal_case, "exact"),
-    "typical": Entry(by_name("typical", left_out=0.05), of_kinds(UNORDERED, n=5), "enclosure"),
+    "typical": Entry(by_name("typical", left_out=0.05), of_kinds(UNORDERED, n=7, outcomes=2), "enclosure"),
     "recursion": Entry(by_name("recursion"), of_kinds(("online", "sgd")), "exact"),
     "sampling": Entry(
         by_name("sampling", Budgets(block_cells=2000), samples=2000), of_kinds(KINDS), "confidence"

@@ -33,7 +33,7 @@ def plain_case(name, seed):
     if name == "recursion":
         matrices = [[law(random, 3, zeros=0) for _ in range(3)] for _ in range(3)]
         algorithm = {"kind": "online", "start": law(random, 3), "transitions": matrices}
-    return {"n": 4, "data": law(random, 3, zeros=0), "loss": loss, "algorithm": algorithm, "delta": 0.25}
+    return {"n": 3, "data": law(random, 3, zeros=0), "loss": loss, "algorithm": algorithm, "delta": 0.25}
 
 
 def truths(name, seed):

@@ -52,7 +52,10 @@ def _between_facts(text: str, room: int) -> str:
 
 def _tables(sheet: Sheet, room: int) -> Iterator[Table]:
     # A table of numbers is split, so its labels need not be folded further.
-    limits = (26,) if sheet.align.count("r") > 6 else (26, 14)
+    limits: Sequence[int] = (26,) if sheet.align.count("r") > 6 else (26, 14)
+    if len(sheet.align) == 1:
+        # Lines of a file, which folding would spoil for whoever copies them.
+        limits = ()
     widths = narrowed(_natural_widths(sheet), sheet.align, room + _GAP, limits)
     for part, kept in sheet.in_parts(widths, room + _GAP):
         yield _terminal_table(part, [round(widths[at]) - _GAP for at in kept])

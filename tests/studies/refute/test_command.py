@@ -45,6 +45,11 @@ def test_the_printed_command_shows_the_failure(cli):
     assert Path("pac-bayes-2020-fails.yaml").read_text().startswith("# A counterexample to the bound pac-")
 
 
+def test_a_long_formula_on_the_screen_can_be_copied(cli):
+    formula = " + ".join(["0.01 * sigma * mutual"] * 5)
+    assert f"formula: {formula}\n" in cli("refute", "--formula", formula, "--scenario", "average").out
+
+
 def test_the_file_carries_the_formula_and_the_orders_that_were_fixed(cli):
     formula = "sigma * central_moment * alpha_mutual / m"
     found = broken(cli("refute", "--formula", formula, *FALSE[2:], "--m", 3, "--alpha", "inf", *AS_JSON))

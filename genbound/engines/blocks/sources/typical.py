@@ -76,7 +76,7 @@ class Typical(Source):
         """The types within `radius` whose counts are their `offsets` plus multiples of their `strides`."""
         most_types = most_work / alphabet.dataset_work()
         volume = min(alphabet.type_count or math.inf, _ellipsoid_volume(alphabet, radius))
-        if volume / math.prod(strides.tolist()) > (20 if alphabet.size > 8 else 3) * most_types:
+        if volume / math.prod(strides.tolist()) > 20 * most_types:
             return None
         means = alphabet.n * np.sort(alphabet.probabilities)
         means_after = np.cumsum(means[::-1])[::-1][1:]
