@@ -34,7 +34,11 @@ class Pruned(Passes):
         source, alphabet = self._source, self._source.alphabet
         heavy = min(typical_count(alphabet, next(iter(_TIERS))), source.size)
         work = source.work * min(1, 0.25 + heavy / source.size)
-        return replace(source.method, work=work + source.table_work, megabytes=source.megabytes(heavy))
+        return replace(
+            source.method,
+            work=work + source.table_work,
+            megabytes=max(map(source.megabytes, (heavy, source.size))),
+        )
 
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
         answers = Answers()
