@@ -165,6 +165,14 @@ def test_sampled_risks_cover_beside_an_offset(seed):
         assert sampled[name].low <= exact[name].value + 1e7 <= sampled[name].high < sampled[name].low + 0.02
 
 
+def test_an_enclosed_maximum_allows_for_the_last_bits_of_an_offset():
+    loss = np.random.default_rng(0).random((2, 2))
+    plain, moved = (Problem(n=3, data=[0.5, 0.5], loss=loss + by, algorithm=Gibbs(10)) for by in (0, 1e4))
+    truth = analyze(plain, bounds=[]).information["maximal_leakage"].value
+    leakage = analyze(moved, bounds=[], engine="sampling", samples=100).information["maximal_leakage"]
+    assert leakage.low <= truth <= leakage.high < truth + 1e-10
+
+
 def test_a_tiny_delta_does_not_magnify_rounding():
     """I is below 1e-60, so the bound is r(H_b(δ)/δ + log 2) to every digit."""
     problem = Problem(n=301, data=[0.9, 0.1], loss=COIN["loss"], algorithm=ERM(noise=0.1), sigma=0.5)

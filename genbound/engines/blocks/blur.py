@@ -23,15 +23,25 @@ _LEVELS = 2e-11 * 10.0 ** np.arange(10)
 _WEIGHTLESS = -700
 
 
-def exponent_doubts(alphabet: Alphabet) -> Floats | None:
-    """The most by which each hypothesis's exponent may be off; None where that cannot matter."""
-    problem = alphabet.problem
-    if problem.algorithm.temperature is None:
-        return None
-    doubts: Floats = (
-        alphabet.doubt.max(axis=1) * problem.algorithm.candidates(problem) / problem.algorithm.temperature
+def _doubts(alphabet: Alphabet) -> Floats:
+    algorithm = alphabet.problem.algorithm
+    if algorithm.temperature is None:
+        return np.zeros(1)
+    return np.asarray(
+        alphabet.doubt.max(axis=1) * algorithm.candidates(alphabet.problem) / algorithm.temperature
     )
+
+
+def exponent_doubts(alphabet: Alphabet) -> Floats | None:
+    """The most by which each hypothesis's exponent may be off; None where that is too little to follow."""
+    doubts = _doubts(alphabet)
     return doubts if 2 * doubts.max() > _LEVELS[0] else None
+
+
+def unfollowed_blur(alphabet: Alphabet) -> float:
+    """How far a log-posterior may be off where that is too little to follow, yet may show in a maximum."""
+    blur = 2 * float(_doubts(alphabet).max())
+    return 0.0 if blur > _LEVELS[0] else blur
 
 
 def shifted(block: Block, temperature: float, side: Literal[-1, 1]) -> Block:

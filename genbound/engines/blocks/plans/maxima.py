@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from genbound.engines.blocks.blur import unfollowed_blur
 from genbound.engines.blocks.context import Context
 from genbound.engines.blocks.marginal import Marginal
 from genbound.engines.blocks.plan import Plan, at_once
@@ -56,7 +57,9 @@ def density_rounding(context: Context, norm: float, order: float = math.inf) -> 
 
 def upper_figure(context: Context, span: Span, rounding: float) -> Figure:
     """An exact engine's span is wide only by rounding, which may be too little to show."""
-    figure = context.figure(span, rounding)
+    figure = context.figure(
+        span, rounding if context.is_exact else rounding + 2 * unfollowed_blur(context.alphabet)
+    )
     if context.is_exact:
         figure = figure.sharpened()
     return replace(figure, value=figure.high)
