@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+FEWEST_DEFAULT_SAMPLES, MOST_DEFAULT_SAMPLES = 1000, 1_000_000
+
 
 @dataclass(frozen=True)
 class Budgets:
@@ -26,3 +28,7 @@ class Budgets:
     bins: int = 1 << 14
     atoms: int = 600_000
     """The most distinct values that a zoom on a tail keeps."""
+
+    def default_samples(self, each: float, fewest: int = FEWEST_DEFAULT_SAMPLES) -> int:
+        """As many as the budget for sampling allows, where each takes this work, rounded to one digit."""
+        return max(fewest, int(float(f"{min(MOST_DEFAULT_SAMPLES, self.sampling / each):.1g}")))

@@ -80,10 +80,10 @@ class Chain:
             used += self._leaned_on[engine] if engine in used else []
         methods = [method for engine in dict.fromkeys(used) if (method := engine.method)]
         first, *others = methods or [next(filter(None, (engine.method for engine in self.engines)))]
-        return joined(first, others)
+        return _joined(first, others)
 
 
-def joined(first: Method, others: list[Method]) -> Method:
+def _joined(first: Method, others: list[Method]) -> Method:
     """The first engine's method, with the work and the memory of them all."""
     for other in others:
         first = replace(

@@ -14,7 +14,7 @@ from genbound.engines.blocks.sources.source import Source
 from genbound.engines.blocks.sources.totals import Totals
 from genbound.engines.blocks.sources.types import Types
 from genbound.engines.blocks.sources.typical import Typical
-from genbound.engines.budgets import Budgets
+from genbound.engines.budgets import FEWEST_DEFAULT_SAMPLES, Budgets
 from genbound.engines.chernoff import Chernoff
 from genbound.engines.derived import Derived
 from genbound.engines.engine import Engine
@@ -25,7 +25,6 @@ from genbound.errors import InputError
 from genbound.problems.finite import Problem
 from genbound.settings import Settings
 
-MOST_DEFAULT_SAMPLES, FEWEST_DEFAULT_SAMPLES = 1_000_000, 1000
 FEWEST_UNASKED_SAMPLES = 200
 """After the recursion, what is left is sampled only if the budget allows this many samples."""
 LONGEST_SAMPLED_SEQUENCE = 1_000_000
@@ -97,9 +96,8 @@ class _Choice:
                 "Use auto, sequences or sampling.",
                 "engine",
             )
-        if source := {"sequences": self._sequences, "types": self._types, "typical": self._typical}[name](
-            limit
-        ):
+        build = {"sequences": self._sequences, "types": self._types, "typical": self._typical}[name]
+        if source := build(limit):
             return [self._passes(source)]
         raise InputError(
             f"{_size(self.alphabet, name)} × {self.alphabet.hypotheses:,} hypotheses is too large for the "
@@ -142,8 +140,7 @@ class _Choice:
 
     def _sampling(self, fewest: int = FEWEST_DEFAULT_SAMPLES) -> Source:
         alphabet, limit, each = self.alphabet, self.budgets.limit, sample_work(self.alphabet)
-        affordable = min(MOST_DEFAULT_SAMPLES, self.budgets.sampling / each)
-        samples = self.settings.samples or max(fewest, int(float(f"{affordable:.1g}")))
+        samples = self.settings.samples or self.budgets.default_samples(each, fewest)
         if self._is_ordered and alphabet.n > LONGEST_SAMPLED_SEQUENCE:
             cure = f"Where order matters, sampling takes n up to {LONGEST_SAMPLED_SEQUENCE:,}."
             raise InputError(f"sequences of {alphabet.n:,} samples are too long to draw", cure, "n")

@@ -19,7 +19,7 @@ Solution = Callable[[], object]
 Values = Mapping[str, Callable[..., Figure]]
 """By a measure's name, the function of its m, α or δ, if it has one, that gives it."""
 
-_FEWEST_DEFAULT_SAMPLES, _MOST_DEFAULT_SAMPLES, _MOST_KEPT_SAMPLES = 1000, 10**6, 10**7
+_MOST_KEPT_SAMPLES = 10**7
 
 
 class Solver(ABC):
@@ -72,12 +72,11 @@ def of_dataset(found: Mapping[str, Figure]) -> dict[str, Figure]:
 
 def sample_count(settings: Settings, budgets: Budgets, each: float) -> int:
     """How many samples to draw, where each takes this work and all are kept."""
-    affordable = int(float(f"{min(_MOST_DEFAULT_SAMPLES, budgets.sampling / each):.1g}"))
     most = min(int(budgets.limit / each), _MOST_KEPT_SAMPLES)
     if settings.samples and settings.samples > most:
         message = f"{settings.samples:,} samples of this problem take too much time or memory"
         raise InputError(message, f"Use --samples {most:,} or fewer.", "samples")
-    return settings.samples or max(_FEWEST_DEFAULT_SAMPLES, affordable)
+    return settings.samples or budgets.default_samples(each)
 
 
 def known(figure: Figure) -> Figure:

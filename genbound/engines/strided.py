@@ -10,7 +10,6 @@ from genbound.engines.blocks.blur import exponent_doubts
 from genbound.engines.blocks.passes import Passes
 from genbound.engines.blocks.sources.strided import Fineness, strided_source, widest_strides
 from genbound.engines.budgets import Budgets
-from genbound.engines.chain import joined
 from genbound.engines.channels import PER_SAMPLE
 from genbound.engines.engine import NOT_COMPUTED, Ask, Offer, Progress, Questions
 from genbound.engines.risks import TABLE_MEANS
@@ -83,7 +82,7 @@ class Strided:
             first.size + second.size,
             "types",
             first.work + second.work,
-            joined(first, [second]).megabytes,
+            max(first.megabytes, second.megabytes),
         )
 
     def offer(self, question: ask.Question[Any]) -> Offer | Refusal:

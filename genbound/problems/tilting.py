@@ -38,6 +38,8 @@ def reference_measure(problem: Problem, values: ArrayLike | None) -> Floats:
 
 def tilting_table(problem: Problem) -> Floats:
     """The losses on all outcomes, each row less its least possible one, which changes no tilted law."""
+    if len(problem.support) == len(problem.data):
+        return problem.table.above_row_least
     reading = LossReading.of(problem.loss)
     table: Floats = (
         reading.units - reading.units[:, problem.support].min(axis=1, keepdims=True)

@@ -47,6 +47,12 @@ class Uncertainty:
         """How far a statistic's true tail may be from the one found, at every threshold, up to `level`."""
         return 0.0
 
+    def widened_tails(self, least: Floats, most: Floats, delta: float) -> tuple[Floats, Floats]:
+        """True tails' ends, from those found. The slack at δ is the smaller, but holds only up to δ."""
+        near, far = self.tail_slack(delta), self.tail_slack(1)
+        low = np.maximum(np.minimum(least - near, delta), least - far)
+        return low.clip(0, 1), np.where(most + near <= delta, most + near, most + far).clip(0, 1)
+
 
 class _Partial(Uncertainty):
     """Some datasets were not visited. Subclasses draw an interval from one pair of limits."""

@@ -378,10 +378,7 @@ class RiskSampling(Solver):
         last = min(float(highs.values[-1]), self._models.leakage + math.log(4 / delta))
         thresholds = np.linspace(max(float(lows.values[0]), -5) - 0.1, last + 1, PICTURE_POINTS)
         least, most = lows.tails(thresholds), highs.tails(thresholds)
-        # The slack at δ is the smaller, but it holds only for tails up to δ.
-        near, far = (self._tail_slack(level) for level in (delta, 1))
-        low = np.maximum(np.minimum(least - near, delta), least - far).clip(0, 1)
-        high = np.where(most + near <= delta, most + near, most + far).clip(0, 1)
+        low, high = Sampled(self._samples).widened_tails(least, most, delta)
         thresholds_, tail, low_, high_ = (
             tuple(x.tolist()) for x in (thresholds, (least + most) / 2, low, high)
         )

@@ -30,10 +30,7 @@ def density_law(context: Context, delta: float) -> Plan[DensityLaw]:
         )
     )
     least, found, most = (np.cumsum(tally.amounts[0, 0, ::-1])[::-1].clip(0, 1) for tally in tallies)
-    # The slack at δ is the smaller, but it holds only for tails up to δ.
-    near, far = context.uncertainty.tail_slack(delta), context.uncertainty.tail_slack(1)
-    least = np.maximum(np.minimum(least - near, delta), least - far).clip(0, 1)
-    most = np.where(most + near <= delta, most + near, most + far).clip(0, 1)
+    least, most = context.uncertainty.widened_tails(least, most, delta)
     found = found.clip(least, most)
     thresholds = tuple(np.linspace(low, high, _BINS + 1).tolist())
     tails = tuple(found.tolist()), tuple(least.tolist()), tuple(most.tolist())
