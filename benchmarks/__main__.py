@@ -17,6 +17,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = {
         "engines": lambda: engines.main(options.table),
+        "small": lambda: in_own_process("small"),
         "ordinary": ordinary.main,
         "large": large.main,
         "supersample": lambda: in_own_process("supersample"),

@@ -67,7 +67,7 @@ def cases(baseline: dict[str, float], table: Path) -> list[Case]:
     cancer = {"n": 285, "data": "uniform", "loss": {"file": str(table)}, "algorithm": "erm"}
     return [
         Case(
-            "speed.json, n = 200", speed, four, 16, 300, lambda r: matches_baseline(r) and not r["intervals"]
+            "speed.json, n = 200", speed, four, 18, 300, lambda r: matches_baseline(r) and not r["intervals"]
         ),
         Case("the same, every bound", speed, ("compare", "--m", "3"), 1, 400, matches_baseline),
         Case("the same, each at its best order", speed, ("compare",), 1, 400, lambda r: not r["intervals"]),

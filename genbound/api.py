@@ -1,22 +1,27 @@
 """The library's entry point."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from genbound.algorithms import ERM, Gibbs
+from genbound.algorithms import ERM, AffineSGD, Constant, Gibbs, Kernel, NormalGibbs, Online, SampleMean
 from genbound.analysis import Analysis, References, Request
 from genbound.bounds import Bound
 from genbound.bounds.registry import Registry
-from genbound.measures import MEASURES
+from genbound.measures import INFORMATION, exact_names
+from genbound.measures.risks import GENERALIZATION_ERROR
 from genbound.problems.protocol import LearningProblem, checked_problem
 from genbound.results.deferred import DeferredFigures
 from genbound.results.report import Figure, Report, warning_lines
 from genbound.settings import Settings
 from genbound.sides import Side
 from genbound.spec import Resolved, Spec, formula_measures
+
+_REPEATABLE = (ERM, Gibbs, Constant, Kernel, Online, SampleMean, NormalGibbs, AffineSGD)
+"""The algorithms that call none of the user's code, which might give other answers another time."""
 
 
 def analyze(
@@ -84,21 +89,25 @@ def analyze(
 
 
 def _report(problem: LearningProblem, settings: Settings, request: Request) -> Report:
-    """I_α and M_m take as long as all else together, so unless a bound needs them they wait to be read.
+    """Apart from the error, what no bound needs waits until it is read.
 
-    They then come from a new analysis, so that a report does not hold on to an engine's memory. An algorithm
-    that calls the user's code does not wait, since that code may give other answers by then.
+    It then comes from a new analysis, so that a report does not hold on to an engine's memory.
     """
-    needs = {name for bound in request.bounds for name in bound.needs}
-    later = [name for name in request.information if MEASURES[name].argument and name not in needs]
-    if type(problem.algorithm) not in (ERM, Gibbs):
-        later = []
-    now = [name for name in request.information if name not in later]
-    report = Analysis(problem, settings).report(replace(request, information=now))
-    if not later:
-        return report
+    if type(problem.algorithm) not in _REPEATABLE:
+        return Analysis(problem, settings).report(request)
+    report = Analysis(problem, settings).report(
+        replace(request, exact=[GENERALIZATION_ERROR.name], information=())
+    )
+    # The caller may go on to change the algorithm.
+    kept = copy(problem)
+    vars(kept)["algorithm"] = copy(problem.algorithm)
 
-    def compute_rest() -> Mapping[str, Figure]:
-        return Analysis(problem, settings).report(Request(information=later)).information
+    def compute(names: Sequence[str]) -> Mapping[str, Figure]:
+        found = Analysis(kept, settings).report(Request(exact=names, information=names))
+        return {**found.exact, **found.information}
 
-    return replace(report, information=DeferredFigures(request.information, report.information, compute_rest))
+    return replace(
+        report,
+        exact=DeferredFigures(exact_names(problem.particular_measures()), report.exact, compute),
+        information=DeferredFigures(INFORMATION, report.information, compute),
+    )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from genbound.analysis.evaluation import Evaluation
-from genbound.analysis.needless import needless
+from genbound.analysis.needless import beaten, needless
 from genbound.analysis.request import Request
 from genbound.bounds import Bound
 from genbound.bounds.bound import bounds_read_by
@@ -83,7 +83,7 @@ class _Draft:
     def __init__(self, problem: LearningProblem, chain: Chain, settings: Settings, request: Request) -> None:
         self._problem, self._delta, self._dataset = problem, settings.delta, request.dataset
         self._orders, self._judged = shown_orders(settings), request.judged
-        self._side = settings.side
+        self._side, self._if_tightest = settings.side, request.if_tightest
         self._measures = request.measures
         self.typed: TypedFigures | None = None
         self.late: TypedFigures | None = None
@@ -154,9 +154,10 @@ class _Draft:
         return {name: evaluation.result(answers).figure for name, evaluation in self._read.items()}
 
     def _follow_up(self, evaluations: list[Evaluation], answers: Answers) -> None:
-        for evaluation in evaluations:
-            question = evaluation.follow_up(answers)
-            if question and (self._judged or evaluation.bound.data_dependent):
+        questions = {evaluation: evaluation.follow_up(answers) for evaluation in evaluations}
+        unseen = beaten(evaluations, self._if_tightest, self._problem) if self._if_tightest else []
+        for evaluation, question in questions.items():
+            if question and (evaluation.bound.data_dependent or (self._judged and evaluation not in unseen)):
                 self.questions.append(question)
 
     def report(self, answers: Answers, method: Method) -> Report:

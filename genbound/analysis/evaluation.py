@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ from genbound.numerics import REFUTATION_MARGIN, TIE, Floats
 from genbound.problems.protocol import LearningProblem
 from genbound.results.report import BoundResult, Figure, Kind, weakest
 from genbound.settings import Settings
+from genbound.sides import Side
 
 _SHOWS = 1e-11
 _FORMULA_ROUNDING = 1e-10
@@ -56,6 +57,15 @@ def _laws_of(problem: Any) -> object:
     return Laws(problem)
 
 
+@lru_cache(maxsize=1024)
+def _values_read(
+    measures: tuple[Measure, ...], side: Side, delta: float, m: float, alpha: float
+) -> Mapping[str, Value]:
+    """The questions for those of the measures that do not vary."""
+    fixed = (measure for measure in measures if measure.varies_over == "nothing")
+    return {measure.name: Value.at(measure, side, delta=delta, m=m, alpha=alpha) for measure in fixed}
+
+
 class Evaluation:
     """Asks its `questions`, then a `follow_up` that depends on their answers, and gives a `result`."""
 
@@ -77,10 +87,8 @@ class Evaluation:
         self.is_spared = False
         """Whether it is left null, as nobody would see its value."""
 
-    def _values(self, orders: dict[str, float]) -> dict[str, Value]:
-        """The questions for the measures that the formula reads and that do not vary."""
-        measures = (measure for measure in self.bound.measures if measure.varies_over == "nothing")
-        return {m.name: Value.at(m, self._run_side, delta=self._delta, **orders) for m in measures}
+    def _values(self, orders: dict[str, float]) -> Mapping[str, Value]:
+        return _values_read(self.bound.measures, self._run_side, self._delta, orders["m"], orders["alpha"])
 
     @property
     def questions(self) -> list[Value]:
@@ -95,6 +103,11 @@ class Evaluation:
     def own_truth(self) -> list[Value]:
         """The truth of a one-sided bound in a two-sided run, which the report's own figures do not give."""
         return [self._truth] if self._side != self._run_side else []
+
+    @property
+    def highest(self) -> float:
+        """After the follow-up, its upper end; ∞ if it has no value, or varies with the data."""
+        return self._figure.high
 
     @property
     def assumption_fails(self) -> bool:
@@ -303,7 +316,7 @@ class Evaluation:
     def _parameters(self, answers: Answers) -> dict[str, float]:
         used = {self.bound.tunes, *(measure.argument for measure in self.bound.measures)}
         parameters: dict[str, float] = {
-            name: int(x) if x % 1 == 0 else x for name, x in self._orders.items() if name in used
+            name: int(x) if float(x).is_integer() else x for name, x in self._orders.items() if name in used
         }
         if CONVERSE_EXPONENT.name in self.bound.needs:
             threshold = answers.figure(self._threshold).value

@@ -32,7 +32,7 @@ class Request:
     unlisted: Collection[str] = ()
     """Measures that stay out of the report's `information`, though a bound needs them."""
     if_tightest: Collection[str] = ()
-    """Bounds that are wanted only if they are the tightest. One that cannot be is left null."""
+    """Bounds that are wanted only if they are the tightest. One that is not may have null figures."""
     judged: bool = True
     """Whether each bound is held against its truth, with its failure probability."""
 

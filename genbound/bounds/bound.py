@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -72,7 +73,8 @@ class Measures:
     def radius(self, c: Any, n: int | None = None) -> Any:
         """sqrt(2σ²c/n) for a number or an array, with a negative c read as 0."""
         # A loss that never varies has no gap, even where c is infinite.
-        cost = np.maximum(c, 0) if np.all(self.sigma) else np.where(self.sigma, np.maximum(c, 0), 0.0)
+        varies = self.sigma > 0
+        cost = np.maximum(c, 0) if varies is True else np.where(varies, np.maximum(c, 0), 0.0)
         return self.sigma * np.sqrt(2 * cost / (self.n if n is None else n))
 
     if TYPE_CHECKING:
@@ -133,11 +135,11 @@ class Bound:
                 message = f"a bound for the scenario {self.scenario} cannot read {measure.name}"
                 raise InputError(message, f"Set the scenario to {reader}.", key)
 
-    @property
+    @cached_property
     def measures(self) -> tuple[Measure, ...]:
         return tuple(MEASURES[need] for need in self.needs if need != LAWS)
 
-    @property
+    @cached_property
     def varying(self) -> tuple[Measure, ...]:
         """The measures that it reads as arrays, since they vary with the data."""
         return tuple(measure for measure in self.measures if measure.varies_over != "nothing")

@@ -61,7 +61,7 @@ def _guarded(
 
 
 def without_nan(result: Floats) -> Floats:
-    if np.isnan(result).any():
+    if np.isnan(result).any() if result.ndim else math.isnan(result):
         raise NoValue("its formula gave NaN", broken=True)
     return result
 

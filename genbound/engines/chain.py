@@ -21,6 +21,7 @@ from genbound.measures.risks import GENERALIZATION_ERROR
 from genbound.results.report import Method
 
 _ERROR = Value(GENERALIZATION_ERROR)
+_PROMISES = get_args(Promise)
 _LONG = 2
 """Work is announced if it is this many times the most that an exact engine may take unasked."""
 _NOT_AN_ENGINES_FAULT = (InputError, MemoryError, Warning)
@@ -34,7 +35,7 @@ class Bid(NamedTuple):
     @property
     def rank(self) -> tuple[int, float]:
         """The least is the best: the surest, and then the cheapest."""
-        return get_args(Promise).index(self.offer.kind), self.offer.work
+        return _PROMISES.index(self.offer.kind), self.offer.work
 
 
 @dataclass

@@ -74,7 +74,7 @@ def least_ratio(budgets: Floats, shape: Shape, tilt: Callable[[Floats, Integers]
         for done in range(_ROUNDS):
             if not which.size:
                 break
-            log_t = np.clip(log_t, *_LOG_T_RANGE)
+            log_t = log_t.clip(*_LOG_T_RANGE)
             cgf, divergence, curvature = tilt(np.exp(log_t), which)
             best[which] = np.fmin(best[which], (c + np.maximum(cgf, 0)) / np.exp(log_t))
             short = c - divergence

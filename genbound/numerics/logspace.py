@@ -26,12 +26,19 @@ def finite_max(logs: Floats, axis: int | None = None) -> Floats:
 def log_sum(logs: Floats, axis: int | None = None) -> Floats:
     """scipy.special.logsumexp, whose import alone takes longer than a small problem does."""
     shift = finite_max(logs, axis)
-    return np.squeeze(log_of(np.exp(logs - shift).sum(axis=axis, keepdims=True)) + shift, axis=axis)
+    return (log_of(np.exp(logs - shift).sum(axis=axis, keepdims=True)) + shift).squeeze(axis)
 
 
 def log_normalised(logs: Floats, axis: int) -> Floats:
     shifted = logs - finite_max(logs, axis)
     return shifted - np.expand_dims(log_sum(shifted, axis), axis)
+
+
+def log_sums_by(groups: Integers, logs: Floats) -> Floats:
+    """For each group, from 0 up, the `log_sum` of its finite `logs`. None may be empty."""
+    heaviest = np.full(groups.max() + 1, -np.inf)
+    np.maximum.at(heaviest, groups, logs)
+    return np.asarray(np.log(np.bincount(groups, np.exp(logs - heaviest.take(groups)))) + heaviest)
 
 
 def log_row_sums(scaled: Floats, shift: ArrayLike, log_terms: Callable[[Integers], Floats]) -> Floats:

@@ -25,14 +25,16 @@ class Span:
     @classmethod
     def around(cls, low: ArrayLike, value: ArrayLike, high: ArrayLike) -> "Span":
         ends = np.asarray(low, dtype=np.float64), np.asarray(high, dtype=np.float64)
-        return cls(np.minimum(*ends), np.clip(np.asarray(value, dtype=np.float64), *ends), ends[1])
+        return cls(np.minimum(*ends), np.asarray(value, dtype=np.float64).clip(*ends), ends[1])
 
     @property
     def is_exact(self) -> bool:
         return self.low is self.high
 
     def map(self, increasing: Callable[[Floats], ArrayLike]) -> "Span":
-        return self.combine(self, lambda x, _: increasing(x))
+        if self.low is self.high:
+            return Span.of(increasing(self.value))
+        return Span.around(increasing(self.low), increasing(self.value), increasing(self.high))
 
     def combine(self, other: "Span", increasing: Callable[[Floats, Floats], ArrayLike]) -> "Span":
         value = increasing(self.value, other.value)
@@ -54,9 +56,9 @@ class Span:
         return self.map(lambda x: np.minimum(np.maximum(x, floor), ceiling))
 
     def widened(self, margin: ArrayLike) -> "Span":
-        if not np.any(margin):
+        if not (margin := np.asarray(margin)).any():
             return self
-        return Span.around(self.low - np.asarray(margin), self.value, self.high + np.asarray(margin))
+        return Span.around(self.low - margin, self.value, self.high + margin)
 
     def sum(self, axis: int | None = None) -> "Span":
         return self.map(lambda x: x.sum(axis=axis))

@@ -1,5 +1,6 @@
 """The least valid sub-Gaussian constant: σ² = max over w of sup over t of 2 log E exp(t(ℓ − R))/t²."""
 
+import hashlib
 import math
 
 import numpy as np
@@ -15,6 +16,8 @@ from genbound.problems.protocol import Sigma
 # For a loss of unit spread and |t| below this, the ratio is all but a parabola: one cell covers it.
 _CENTRE = 0.5
 _CHUNK = 1 << 18
+_SIXTHS = np.linspace(0, 1, 7)
+_last: tuple[object, float] | None = None
 
 
 def sigma_by_rule(rule: Sigma, loss: Floats, data: Floats) -> float:
@@ -24,7 +27,16 @@ def sigma_by_rule(rule: Sigma, loss: Floats, data: Floats) -> float:
         return by_range
     if rule != "auto" and rule >= by_range:
         return float(rule)
-    return sigma_from(rule, least_sigma(loss, data), by_range)
+    return sigma_from(rule, _remembered_sigma(loss, data), by_range)
+
+
+def _remembered_sigma(loss: Floats, data: Floats) -> float:
+    """A sweep or a loop mostly changes something else, so the last table's is kept."""
+    global _last
+    key = loss.shape, hashlib.sha256(loss.tobytes() + data.tobytes()).digest()
+    if (last := _last) is None or last[0] != key:
+        last = _last = key, least_sigma(loss, data)
+    return last[1]
 
 
 def sigma_from(rule: Sigma, least: float, by_range: float) -> float:
@@ -68,17 +80,19 @@ def least_sigma(loss: Floats, data: Floats) -> float:
         best = max(best, float(values.max(initial=0)))
         ceiling = np.maximum(values[:, 1:], values[:, :-1]) * (1 + step) ** 2 / (4 * step)
         line, cell = np.nonzero(ceiling >= best)
-        owners, points = owners[line], points[line, cell, None] * step ** np.linspace(0, 1, 7)
+        owners, points = owners[line], points[line, cell, None] * step**_SIXTHS
     central = rows[ratio.at_zero[rows] * math.exp(_CENTRE) >= best]
     owners = np.concatenate([owners, central])
-    points = np.concatenate([points, np.tile(np.linspace(-_CENTRE, _CENTRE, 7), (len(central), 1))])
+    points = np.concatenate([points, np.tile(_CENTRE * (2 * _SIXTHS - 1), (len(central), 1))])
     for _ in range(15):
         values = ratio.at(owners, points)
         best = max(best, float(values.max(initial=0)))
         alive = np.flatnonzero(2 * values.max(axis=1) - values.min(axis=1) >= best)
         peak = values[alive].argmax(axis=1)
-        ends = points[alive, np.maximum(peak - 1, 0)], points[alive, np.minimum(peak + 1, 6)]
-        owners, points = owners[alive], np.linspace(*ends, 7, axis=1)
+        first, last = points[alive, np.maximum(peak - 1, 0)], points[alive, np.minimum(peak + 1, 6)]
+        owners, points = owners[alive], first[:, None] + np.outer(last - first, _SIXTHS)
+        if not alive.size:
+            break
     return min(math.sqrt(best), float(spread.max()) / 2)
 
 

@@ -7,27 +7,33 @@ from genbound.results.report import Figure
 
 
 class DeferredFigures(Mapping[str, Figure]):
-    """The `names` that are not `known` come from one call of `compute_rest`, when one is first read."""
+    """Each of the `names` that is not `known` is computed when it is first read.
+
+    Whoever lists the names is likely to read them all, so the rest are then computed in the same passes.
+    """
 
     def __init__(
         self,
         names: Sequence[str],
         known: Mapping[str, Figure],
-        compute_rest: Callable[[], Mapping[str, Figure]],
+        compute: Callable[[Sequence[str]], Mapping[str, Figure]],
     ) -> None:
         self._names = names
         self._known = dict(known)
-        self._compute_rest = compute_rest
+        self._compute = compute
+        self._was_listed = False
 
     def __getitem__(self, name: str) -> Figure:
         if name in self._names and name not in self._known:
-            self._known |= self._compute_rest()
+            rest = [each for each in self._names if each not in self._known]
+            self._known |= self._compute(rest if self._was_listed else [name])
         return self._known[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
 
     def __iter__(self) -> Iterator[str]:
+        self._was_listed = True
         return iter(self._names)
 
     def __len__(self) -> int:

@@ -24,13 +24,13 @@ _SHOWN_DIGITS = 1e-7
 
 def strict(tree: object) -> object:
     """`tree` with infinity spelt "inf", since JSON has no such number."""
+    if isinstance(tree, float):
+        return ("inf" if tree > 0 else "-inf") if math.isinf(tree) else tree
+    if tree is None or isinstance(tree, (str, int)):
+        return tree
     if isinstance(tree, Mapping):
         return {key: strict(value) for key, value in tree.items()}
-    if isinstance(tree, list | tuple):
-        return [strict(value) for value in tree]
-    if isinstance(tree, float) and math.isinf(tree):
-        return "inf" if tree > 0 else "-inf"
-    return tree
+    return [strict(value) for value in tree] if isinstance(tree, list | tuple) else tree
 
 
 class Ledger:

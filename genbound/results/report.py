@@ -14,11 +14,17 @@ from genbound.sides import Side
 Scenario = Literal["average", "pac-bayes", "single-draw"]
 SCENARIOS: tuple[Scenario, ...] = get_args(Scenario)
 Kind = Literal["exact", "enclosure", "confidence"]
+_KINDS = get_args(Kind)
 KNOWN_FALSE = ("pac-bayes-2020", "density-2020")
 """Built-in bounds that a paper printed, and that are kept only to show that they fail."""
 NEVER_BELOW = {
     # The testing exponent comes from the very function of which Hölder's inequality gives an upper bound.
     "alpha-mi": "neyman-pearson",
+    # By the log-sum inequality it is also below I + M_m/δ^(1/m) + log 2/δ.
+    "moment-converse": "neyman-pearson",
+    "moment-tight": "neyman-pearson",
+    # ψ± is concave, and independent samples have Σ I(W;Z_i) ≤ I.
+    "mi-cgf": "individual-cgf",
     # The mean of D over its top δ is at most any of its norms over δ^(1/m).
     "pac-bayes-moment": "pac-bayes-shortfall",
     # A pair's bit tells no more given that pair alone than given all of them, and the bits are independent.
@@ -42,7 +48,7 @@ _FEW_BOUNDS = 6
 
 
 def weakest(kinds: Iterable[Kind]) -> Kind:
-    return max(kinds, key=get_args(Kind).index, default="exact")
+    return max(kinds, key=_KINDS.index, default="exact")
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,7 @@ class Figure:
 
     def size(self) -> "Figure":
         """The absolute value."""
-        if self.value is None:
+        if self.value is None or self.low > 0:
             return self
         return replace(
             self, value=abs(self.value), low=max(0.0, self.low, -self.high), high=max(-self.low, self.high)
@@ -312,11 +318,10 @@ class Report:
         """The size of the numbers whose rounding shows in a gap. Without a σ, gaps keep all their digits."""
         return self.sigma if self.sigma < math.inf else 0.0
 
-    def tightest(self, scenario: Scenario) -> str | None:
-        """The name of the least bound that is proved and the same for every dataset, on this side.
+    def contenders(self, scenario: Scenario) -> dict[str, float]:
+        """The values of the bounds that are proved and the same for every dataset, on this side.
 
-        Of bounds that are equal to an exact figure's digits it is the first; but never one that could at best
-        tie with an exact rival, since a table may leave that one uncomputed.
+        One that could at best tie with an exact rival is left out, since a table may leave it uncomputed.
         """
         values = {
             name: bound.value
@@ -329,6 +334,11 @@ class Report:
                 figure = self.bounds[rival].figure
                 if figure.kind == "exact" and values[name] >= figure.low * (1 - 1e-9) - figure.rounding:
                     del values[name]
+        return values
+
+    def tightest(self, scenario: Scenario) -> str | None:
+        """The least of the `contenders`; the first, if several are equal to an exact figure's digits."""
+        values = self.contenders(scenario)
         least = min(values.values(), default=0)
         return next((name for name, x in values.items() if math.isclose(x, least, rel_tol=1e-10)), None)
 

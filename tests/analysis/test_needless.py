@@ -18,6 +18,7 @@ from genbound.spec import parse
 
 EVERY = list(BUILT_IN.values())
 FOR_A_TABLE = Request(EVERY, if_tightest=shown_only_if_tightest(EVERY))
+OF_MOMENTS = {"alpha-mi", "pac-bayes-moment", "moment-converse", "moment-tight"}
 LOSS = [[0, 1, 0.3], [1, 0, 0.4], [0.5, 0.5, 0.2]]
 
 
@@ -42,14 +43,21 @@ def test_the_table_shows_the_same_and_no_rival_is_above_its_bound(seed):
     spared = Analysis(problem, settings).report(FOR_A_TABLE)
     assert values_shown(spared, spared) == pytest.approx(values_shown(whole, spared), rel=1e-9, abs=1e-7)
     assert [bound.is_idle for bound in spared.bounds.values()] == [b.is_idle for b in whole.bounds.values()]
+    for name in headline_names(spared):
+        failure = spared.bounds[name].failure_probability
+        assert failure.value == pytest.approx(whole.bounds[name].failure_probability.value, abs=1e-12)
     for name, rival in NEVER_BELOW.items():
         if None not in (whole.bounds[name].value, whole.bounds[rival].value):
             assert whole.bounds[rival].figure.low <= whole.bounds[name].value * (1 + 1e-9) + 1e-7
 
 
-@pytest.mark.parametrize(("engine", "also_spared"), [("types", set(NEVER_BELOW)), ("sampling", set())])
-def test_a_bound_is_spared_only_if_its_rival_is_exact(engine, also_spared):
-    report = Analysis(three_labels(Gibbs(0.1)), Settings(engine=engine, samples=500)).report(FOR_A_TABLE)
+@pytest.mark.parametrize(
+    ("engine", "also_spared"), [("types", set(NEVER_BELOW)), ("typical", OF_MOMENTS), ("sampling", set())]
+)
+def test_a_bound_is_spared_only_if_its_rival_is_sure(engine, also_spared):
+    report = Analysis(three_labels(Gibbs(0.1), n=60), Settings(engine=engine, samples=500)).report(
+        FOR_A_TABLE
+    )
     spared = {name for name, bound in report.bounds.items() if "was not computed" in bound.figure.reason}
     assert spared == {bound.name for bound in EVERY if bound.data_dependent} - {"pac-bayes"} | also_spared
 
@@ -71,17 +79,29 @@ def analyses(monkeypatch):
 
 @pytest.mark.parametrize("engine", ["types", "sampling"])
 @pytest.mark.parametrize("algorithm", [Gibbs(0.1), ERM(noise=0.1)])
-def test_the_library_computes_a_measure_with_an_order_when_it_is_read(analyses, algorithm, engine):
+def test_the_library_computes_what_no_bound_needs_when_it_is_read(analyses, algorithm, engine):
     settings = {"engine": engine, "samples": 500, "alpha": 3, "m": 4}
     whole = genbound.analyze(three_labels(algorithm), **settings)
+    information, exact = dict(whole.information), dict(whole.exact)
+    analyses.clear()
     report = genbound.analyze(three_labels(algorithm), bounds=["mi"], **settings)
-    assert list(report.information) == list(whole.information)
-    assert report.information["mutual"] == whole.information["mutual"]
+    assert not report.method.others
+    assert report.information["mutual"] == information["mutual"]
     assert "alpha_mutual" in report.information
-    assert "in .information" in repr(report)
+    assert len(analyses) == 1
+    assert report.information["lautum"] == information["lautum"]
     assert len(analyses) == 2
-    assert pickle.loads(pickle.dumps(report)).information == dict(report.information) == whole.information
-    assert len(analyses) == 3
+    assert pickle.loads(pickle.dumps(report)).information == dict(report.information) == information
+    assert dict(report.exact) == exact
+    assert len(analyses) == 4
+
+
+def test_an_algorithm_that_changes_afterwards_changes_no_figure():
+    algorithm = Gibbs(0.1)
+    report = genbound.analyze(three_labels(algorithm), bounds=["mi"])
+    algorithm.temperature = 5.0
+    expected = genbound.analyze(three_labels(Gibbs(0.1)))
+    assert report.information["lautum"] == expected.information["lautum"]
 
 
 def test_code_that_changes_afterwards_changes_no_figure():

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -50,14 +51,16 @@ def sweep(
     Several keys make a grid. A range lin:FROM:TO:COUNT or log:FROM:TO:COUNT has COUNT points, both ends
     included.
     """
+    from genbound.bounds import BUILT_IN
     from genbound.cli.commands.sweep_output import broken_bounds, conclude, write_plan, write_results
     from genbound.cli.jobs import load_spec, overrides_of, split_assignment, with_engine
     from genbound.render.output import Output
+    from genbound.render.views.comparison import shown_only_if_tightest
     from genbound.render.views.sweep import Results
-    from genbound.results.json import report_of
     from genbound.results.report import warning_lines
     from genbound.settings import Settings
     from genbound.studies.sweep.grid import Grid, read_axis
+    from genbound.studies.sweep.lines import point_line
     from genbound.studies.sweep.orchestration import Sweep
     from genbound.studies.sweep.points import Study
     from genbound.studies.sweep.shown import figures_at
@@ -78,6 +81,8 @@ def sweep(
     paths = list(dict.fromkeys(names_in(show, "--show", "information.mutual,sigma"))) if show else []
     prints_json = output.output_format == "json" or output.get is not None
     study = Study(loaded, overrides, with_engine(Settings(), engine), shown=paths, only_shown=not prints_json)
+    if writer.shows_sheets:
+        study = replace(study, for_tables=() if show_all else shown_only_if_tightest(BUILT_IN.values()))
     with redirect_stdout(sys.stderr):
         run = Sweep(study, grid, names_in(only) if only else None, __version__, note)
     tell((), run.warnings)
@@ -85,13 +90,17 @@ def sweep(
         conclude(grid, run.failures, write_plan(run.name, grid, run.methods(), run.failures, writer))
         return
     with progress_bar(run.name) as progress:
-        lines = run.lines(path, resume, scheduler, progress)
-    reports = {point: report_of(line) for point, line in lines.items()}
+        reports = run.reports(path, resume, scheduler, progress)
+    lines = run.saved or {
+        point: point_line(grid, point, report)
+        for point, report in reports.items()
+        if paths or not writer.shows_sheets
+    }
     tell((), warning_lines([report.method for report in reports.values()]))
     results = Results(grid, reports, show_all or bool(only), figures_at(paths, lines))
     warn_of_large_delta(max((report.delta for report in results.reports.values()), default=0))
     nulls = write_results(results, lines, run.failures, writer)
-    if plotting.plot and lines:
+    if plotting.plot and reports:
         plotting.save(lambda page: draw(results, page))
     conclude(grid, run.failures, nulls, broken_bounds(results, asked_by_name=bool(only)))
 

@@ -44,9 +44,8 @@ def write_plan(
     name: str, grid: Grid, methods: Mapping[Point, Method], failures: Failures, writer: Output
 ) -> Failures:
     lines = {point: point_line(grid, point, method) for point, method in methods.items()}
-    return _write(
-        grid, lines, failures, [plan_sheet(name, grid, methods)], plan_records(grid, methods), writer
-    )
+    sheets = [plan_sheet(name, grid, methods)] if methods else []
+    return _write(grid, lines, failures, sheets, plan_records(grid, methods), writer)
 
 
 def _write(
@@ -73,7 +72,7 @@ def _write(
 
     trees = (lines.get(point) or point_line(grid, point, failures[point]) for point in grid.points())
     columns = list(map(str, next(records)))
-    writer.write_several(trees, sheets if lines else (), columns, records, print_one)
+    writer.write_several(trees, sheets, columns, records, print_one)
     return nulls
 
 

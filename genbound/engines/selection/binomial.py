@@ -16,7 +16,7 @@ from functools import cached_property
 import numpy as np
 
 from genbound.numerics import Floats, Integers
-from genbound.numerics.logspace import log_of
+from genbound.numerics.logspace import log_matmul, log_of
 from genbound.numerics.poisson import deviance, log_poisson
 from genbound.numerics.quadrature import gauss_legendre
 
@@ -30,6 +30,18 @@ def log_binomial(k: Floats, n: float, rate: Floats, rest: Floats) -> Floats:
     hits, misses = (n * np.where(is_random, share, 0.5) for share in (rate, rest))
     logs = log_poisson(k, hits) + log_poisson(n - k, misses) - log_poisson(n, n)
     return np.where(is_random, logs, log_of(k == n * (rate > 0)))
+
+
+def likely_width(n: int, rates: Floats, depth: float) -> int:
+    """By Bernstein's inequality, so many counts around its mean hold all but 2e^−depth of any model's."""
+    variance = n * float((rates * (1 - rates)).max())
+    return min(2 * math.ceil(math.sqrt(2 * depth * variance) + depth) + 2, n + 1)
+
+
+def likely_counts(n: int, rates: Floats, width: int) -> tuple[Floats, Floats]:
+    """Those counts of errors and the logarithms of their probabilities, a column for each rate."""
+    errors = np.clip(np.floor(n * rates) - width // 2, 0, n + 1 - width) + np.arange(width)[:, None]
+    return errors, log_binomial(errors, n, rates, 1 - rates)
 
 
 def _window(n: int, rates: Floats, counts: Floats, depth: float) -> range:
@@ -157,6 +169,23 @@ class BinomialMinimum:
         logs = self.log_hazard[:, columns] + self.log_reached[:, None]
         logs[:, 1:] += np.cumsum(self.log_passed[:, columns[:-1]], axis=1)
         return logs
+
+    def log_shares_in_order(self) -> Floats:
+        """The sums of those over the counts, for one rate, with no table of them.
+
+        Model w wins at a count with probability Π G · r (1 − r)^w. With w = aB + b, that power has one
+        factor for a and one for b, so the sums are a product of two small matrices.
+        """
+        models = int(self.counts[0])
+        steps = np.arange(math.isqrt(models) + 1)
+        # A chance of 0 to the power 0 is 1.
+        passed = np.maximum(self.log_passed, -1e300 / (2 * models))
+        total = np.full((len(steps), len(steps)), -np.inf)
+        for rows in np.array_split(np.arange(len(passed)), 1 + len(passed) * len(steps) // (8 * _CHUNK)):
+            of_first = self.log_hazard[rows] + self.log_reached[rows, None]
+            of_blocks = of_first + passed[rows] * (steps * len(steps))
+            total = np.logaddexp(total, log_matmul(of_blocks.T, passed[rows] * steps))
+        return np.where(total > -1e250, total, -np.inf).ravel()[:models]
 
     def tie_sizes(self, depth: float) -> tuple[Integers, Integers]:
         """For one rate, the fewest and the most that tie at each count, but for a chance exp(−depth)."""

@@ -4,15 +4,16 @@ What depends on who ties is known only where the models are alike, or ties go to
 """
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from genbound.engines.selection.binomial import BinomialMinimum, log_binomial
-from genbound.engines.selection.even_choice import deterministic
+from genbound.engines.selection.binomial import BinomialMinimum, likely_counts, likely_width
+from genbound.engines.selection.choice import Choice, among_equals, of_one_winner
 from genbound.engines.selection.models import Models
-from genbound.engines.selection.ties import AMONG_EQUALS, ties_among_equals
+from genbound.engines.selection.ties import AMONG_EQUALS, Ties, ties_among_equals
 from genbound.engines.selection.winner import NAME, OF_INFORMATION, Outcomes, Winner
 from genbound.engines.tails import measures as tails
 from genbound.engines.tails.atoms import Atoms
@@ -27,6 +28,8 @@ from genbound.sides import Side, on_side
 MOST_ENTRIES = 12_500_000
 """Tables with this many entries take about a gigabyte."""
 _ENTRY_WORK = 12
+_PRODUCT_WORK = 0.02
+_CHUNK = 1 << 17
 _SUM_ROUNDING = 1e-14
 """The share of its terms' sizes that a mean of gaps may lose."""
 _LAST_BITS = 1e-15
@@ -69,26 +72,37 @@ class BinomialWinner(Winner):
 
     @property
     def method(self) -> Method:
-        entries = self._entries(self.minimum)
+        entries, counts = self._entries(self.minimum), len(self.minimum.window)
         work = _ENTRY_WORK * entries + self._depth
-        return Method(NAME, len(self.minimum.window), "error counts", work, 100 + entries // 14_000)
+        if self.models.in_order and not self._by_model:
+            work += _PRODUCT_WORK * counts * self.models.size
+        return Method(NAME, counts, "error counts", work, 100 + (entries + self._noise_entries) // 14_000)
+
+    @property
+    def _noise_entries(self) -> int:
+        """Of the uniform pick's gaps."""
+        return (
+            len(self._rates) * likely_width(self.models.n, self._rates, self._depth) * bool(self.models.noise)
+        )
 
     @property
     def tail_work(self) -> float:
-        return _ENTRY_WORK * len(self._rates) * self._width(self._depth) if self.models.noise else 0.0
+        return _ENTRY_WORK * self._noise_entries
 
     def _wins(self, minimum: BinomialMinimum) -> _Wins:
         if self._by_model:
             return _Wins(minimum.log_wins_in_order(self._columns), self.models.risks, self.models.counts)
         return _Wins(minimum.log_wins, minimum.rates, minimum.counts)
 
-    def _plain_marginal(self) -> Span:
+    @cached_property
+    def plain_marginal(self) -> Span:
         counts, left_out = self.models.counts, self.minimum.left_out
-        if self.models.in_order and not self._by_model:
-            raise Refused("there are too many models to follow who comes first")
         if len(counts) == 1:
             return Span.of(-np.log(counts))
-        low = log_sum(self._wins(self.minimum).logs, axis=0)
+        if self.models.in_order and not self._by_model:
+            low = self.minimum.log_shares_in_order()
+        else:
+            low = log_sum(self._wins(self.minimum).logs, axis=0)
         high = np.logaddexp(low, log_of(left_out))
         # Where one class nearly always wins, its small chance of losing is what matters.
         leader = int((low + np.log(counts)).argmax())
@@ -109,28 +123,27 @@ class BinomialWinner(Winner):
         uniform = self._counts @ self._rates / models.size
         return Figure.exact((1 - models.noise) * plain + models.noise * uniform)
 
-    def _gaps(self, rates: Floats, errors: Floats, logs: Floats, depth: float) -> Atoms:
-        """The gaps of a table of log-masses, but for entries too light to matter even all together."""
-        heavy = logs > -depth - math.log(logs.size)
+    def _gaps(self, rates: Floats, errors: Floats, logs: Floats, least: float) -> Atoms:
+        """The gaps of a table of log-masses, but for entries below the `least`."""
+        heavy = logs > least
         rate, count = (np.broadcast_to(array, logs.shape)[heavy] for array in (rates, errors))
         gaps = rate - count / self.models.n
         return Atoms(np.where(np.abs(gaps) < _LAST_BITS * rate, 0, gaps), logs[heavy])
 
     def _plain_gaps(self, minimum: BinomialMinimum, depth: float) -> Atoms:
+        """Without those that are too light to matter even all together."""
         wins = self._wins(minimum)
-        return self._gaps(wins.rates, minimum.errors[:, None], wins.logs + np.log(wins.counts), depth)
+        logs = wins.logs + np.log(wins.counts)
+        return self._gaps(wins.rates, minimum.errors[:, None], logs, -depth - math.log(logs.size))
 
-    def _width(self, depth: float) -> int:
-        """By Bernstein's inequality, so many counts around its mean hold all but 2e^−depth of any model's."""
-        variance = self.models.n * float((self._rates * (1 - self._rates)).max())
-        return min(2 * math.ceil(math.sqrt(2 * depth * variance) + depth) + 2, self.models.n + 1)
-
-    def _uniform_gaps(self, depth: float) -> Atoms:
-        """Those of a model picked without a look at the data."""
-        n, width = self.models.n, self._width(depth)
-        errors = np.clip(np.floor(n * self._rates) - width // 2, 0, n + 1 - width) + np.arange(width)[:, None]
-        logs = log_binomial(errors, n, self._rates, 1 - self._rates) + np.log(self._counts / self.models.size)
-        return self._gaps(self._rates, errors, logs, depth)
+    def _uniform_gaps(self, depth: float) -> Iterator[Atoms]:
+        """Those of a model picked without a look at the data, for a few rates at a time."""
+        n, rates = self.models.n, self._rates
+        width = likely_width(n, rates, depth)
+        for part in np.array_split(np.arange(len(rates)), min(1 + len(rates) * width // _CHUNK, len(rates))):
+            errors, logs = likely_counts(n, rates[part], width)
+            logs += np.log(self._counts[part] / self.models.size)
+            yield self._gaps(rates[part], errors, logs, -depth - math.log(len(rates) * width))
 
     def _gaps_on(self, side: Side, depth: float) -> Atoms:
         if (depth, side) not in self._held:
@@ -154,28 +167,46 @@ class BinomialWinner(Winner):
         return min(float(gaps.mass @ (gaps.values > size)), 1.0)
 
     @property
+    def has_one_gap(self) -> bool:
+        return not self.models.noise and (self.models.in_order or len(self._rates) == 1)
+
+    @property
+    def has_choice(self) -> bool:
+        """Among several rates, one may win so rarely that only the noise makes its P_W known."""
+        models = self.models
+        return len(self._rates) == 1 or (models.in_order and bool(models.noise or not self.minimum.left_out))
+
+    @cached_property
+    def _ties(self) -> Ties:
+        return ties_among_equals(self.models, self.minimum, self._depth)
+
+    @cached_property
+    def choice(self) -> Choice:
+        if not self.models.in_order:
+            return among_equals(self.models, *self._ties.law_of_size(), self._ties.left_out)
+        if not self.marginal.is_exact:
+            raise Refused("some models win too rarely for the counts that were visited")
+        return of_one_winner(self.models, self.plain_marginal.value, self.minimum.left_out)
+
+    @property
     def varying(self) -> tuple[Measure, ...]:
-        models, are_equal = self.models, len(self._rates) == 1
-        if models.noise:
+        if not (self.has_choice and self.has_one_gap):
             return ()
-        if models.in_order:
-            return OF_INFORMATION if self._by_model and (are_equal or not self.minimum.left_out) else ()
-        if not are_equal:
-            return ()
-        return AMONG_EQUALS if models.has_uniform_bound_prior else OF_INFORMATION
+        if self.models.in_order:
+            return OF_INFORMATION if self._by_model else ()
+        return AMONG_EQUALS if self.models.has_uniform_bound_prior else OF_INFORMATION
 
     @cached_property
     def outcomes(self) -> Outcomes:
         """Where ties go to the first the choice is deterministic, and each model is an outcome."""
         if not self.models.in_order:
-            return ties_among_equals(self.models, self.minimum, self._depth)
-        if not self.marginal.is_exact:
-            raise Refused("some models win too rarely for the counts that were visited")
-        choice = deterministic(self.marginal.value, self.models.counts)
+            return self._ties.outcomes(self.models)
+        densities = self.choice.divergences
         wins, possible = self._wins(self.minimum), self.marginal.value > -np.inf
         masses = np.exp(wins.logs[:, possible])
         gaps = wins.rates[possible] - self.minimum.errors[:, None] / self.models.n
-        varying = dict.fromkeys(OF_INFORMATION, choice.densities.values)
         return Outcomes(
-            choice, varying, lambda bounds, side: min(float(masses[on_side(gaps, side) > bounds].sum()), 1.0)
+            densities.mass,
+            dict.fromkeys(OF_INFORMATION, densities.values),
+            lambda bounds, side: min(float(masses[on_side(gaps, side) > bounds].sum()), 1.0),
         )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +46,9 @@ def coin_radius(weights: Floats, rates: Floats, budget: float, side: Side) -> fl
     random = (rates > 0) & (rates < 1) & (weights > 0)
     if not budget or not random.any():
         return 0.0
-    weights, p = weights[random], np.array([rates[random], 1 - rates[random]])
+    distinct, which = np.unique(rates[random], return_inverse=True)
+    weights = np.bincount(which, weights[random]).astype(np.float64)
+    p = np.array([distinct, 1 - distinct])
     log_p, log_q = np.log(p), np.log(p[::-1])
 
     def short(log_t: Floats) -> Flags:
@@ -76,6 +79,7 @@ class Consequences(Solver):
 
     def __init__(self, models: Models) -> None:
         self._models = models
+        self._cgf_radius = cache(self._find_cgf_radius)
 
     def _ask(self, measure: Measure) -> Figure:
         return known(self._earlier([Value(measure)]).figure(Value(measure)))
@@ -127,7 +131,7 @@ class Consequences(Solver):
         risk = self._ask(risks.EMPIRICAL_RISK)
         return Figure.between(1 - risk.high, 1 - risk.low, risk.kind)
 
-    def _cgf_radius(self, side: Side) -> Figure:
+    def _find_cgf_radius(self, side: Side) -> Figure:
         models, mutual = self._models, self._ask(information.MUTUAL)
         budgets = mutual.low / models.n, mutual.high / models.n
         if models.std is not None:

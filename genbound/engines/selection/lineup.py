@@ -2,6 +2,7 @@
 
 from genbound.engines.budgets import Budgets
 from genbound.engines.engine import Engine
+from genbound.engines.selection.alike_draws import AlikeDraws
 from genbound.engines.selection.binomial_winner import BinomialWinner
 from genbound.engines.selection.consequences import Consequences
 from genbound.engines.selection.draws import Draws
@@ -30,9 +31,12 @@ def without_table(problem: Selection, settings: Settings, budgets: Budgets) -> l
     winner = _winner(models, settings)
     # Asked for by name, sampling draws every model, which makes it a check on the law of the least.
     counted = winner if isinstance(winner, BinomialWinner) and settings.engine == "auto" else None
+    ways: list[Draws | AlikeDraws] = [Draws(models, counted)]
+    if counted and AlikeDraws.fits(models):
+        ways.append(AlikeDraws(models))
     return [
         *_exact(models, winner),
-        RiskSampling(models, Draws(models, counted), settings, budgets),
+        RiskSampling(models, min(ways, key=lambda draws: draws.work), settings, budgets),
         Consequences(models),
         Observer(problem, models),
     ]

@@ -110,23 +110,31 @@ class Models:
         """max over datasets of log P(w|s): w does its best, and every other model its worst."""
         if self.temperature == math.inf:
             return self.log_prior
-        if self.std is not None:
-            return np.log(self.with_noise(np.ones(len(self.counts))))
+        if not self.temperature or self.std is not None:
+            return log_of(self.with_noise(self._best_shares))
         best, worst = 1.0 * (self.risks == 1), 1.0 * (self.risks > 0)
-        if self.temperature:
-            # The prior's mass on the others that never err, and on the others that can.
-            mass, own = self.counts * np.exp(self.log_prior), np.exp(self.log_prior)
-            sure, fallible = (log_of(_others(mass, own, worst == level)) for level in (0, 1))
-            rivals = np.logaddexp(sure + best / self.temperature, fallible + (best - 1) / self.temperature)
-            return np.asarray(-np.logaddexp(0, rivals - self.log_prior))
-        flawless = self.counts * (worst == 0)
-        rivals = flawless.sum() - (worst == 0)
-        if self.in_order:
-            first_of_all = np.arange(len(best)) == 0
-            share = np.where(best == 0, np.cumsum(flawless) == flawless, first_of_all & (rivals == 0))
-        else:
-            share = np.where(best == 0, 1 / (1 + rivals), (rivals == 0) / self.size)
-        return log_of(self.with_noise(1.0 * share))
+        # The prior's mass on the others that never err, and on the others that can.
+        mass, own = self.counts * np.exp(self.log_prior), np.exp(self.log_prior)
+        sure, fallible = (log_of(of_the_others(mass * at, own * at)) for at in (worst == 0, worst == 1))
+        rivals = np.logaddexp(sure + best / self.temperature, fallible + (best - 1) / self.temperature)
+        return np.asarray(-np.logaddexp(0, rivals - self.log_prior))
+
+    @cached_property
+    def _best_shares(self) -> Floats:
+        """The same under plain ERM, and not in logarithms."""
+        if self.std is not None:
+            return np.ones(len(self.counts))
+        can_be_right, flawless = self.risks < 1, self.counts * (self.risks == 0)
+        rivals = flawless.sum() - (self.risks == 0)
+        if not self.in_order:
+            return np.asarray(np.where(can_be_right, 1 / (1 + rivals), (rivals == 0) / self.size))
+        is_first = np.arange(len(self.risks)) == 0
+        wins = np.where(can_be_right, np.cumsum(flawless) == flawless, is_first & (rivals == 0))
+        return np.asarray(wins, dtype=np.float64)
+
+    @property
+    def can_win(self) -> Flags:
+        return self._best_shares > 0
 
     @cached_property
     def leakage(self) -> float:
@@ -142,8 +150,7 @@ class Models:
         return float(self.log_prior.min()) - fall
 
 
-def _others(mass: Floats, own: Floats, among: Flags) -> Floats:
-    """For each class, the mass of the classes `among`, less one model of its own. Nothing cancels."""
-    kept = mass * among
-    before, after = np.append(0, np.cumsum(kept)[:-1]), np.append(np.cumsum(kept[::-1])[-2::-1], 0)
-    return np.asarray(before + after + (kept - own * among))
+def of_the_others(totals: Floats, own: Floats) -> Floats:
+    """For each class, the sum of all classes' `totals`, less one model's `own` part. Nothing cancels."""
+    before, after = np.append(0, np.cumsum(totals)[:-1]), np.append(np.cumsum(totals[::-1])[-2::-1], 0)
+    return np.asarray(before + after + (totals - own))

@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 
-from genbound.engines.selection.even_choice import deterministic
+from genbound.engines.selection.choice import Choice, of_one_winner
 from genbound.engines.selection.models import Models
 from genbound.engines.selection.normal import NormalMinimum
 from genbound.engines.selection.winner import NAME, OF_INFORMATION, Outcomes, Winner
@@ -35,7 +35,8 @@ class NormalWinner(Winner):
         risks = self.models.risks
         return NormalMinimum((risks - risks[0]) / self._deviation, self.models.counts)
 
-    def _plain_marginal(self) -> Span:
+    @cached_property
+    def plain_marginal(self) -> Span:
         return Span.of(self._minimum.log_marginal)
 
     def _plain_error(self) -> float:
@@ -58,15 +59,23 @@ class NormalWinner(Winner):
         return Figure.rounded(self._deviation * luck, self._deviation * rounding)
 
     @property
+    def has_one_gap(self) -> bool:
+        return not self.models.noise
+
+    @cached_property
+    def choice(self) -> Choice:
+        return of_one_winner(self.models, self.plain_marginal.value)
+
+    @property
     def varying(self) -> tuple[Measure, ...]:
-        return () if self.models.noise else OF_INFORMATION
+        return OF_INFORMATION if self.has_one_gap else ()
 
     @cached_property
     def outcomes(self) -> Outcomes:
         """One for each class of models, since ι = −log P_W(W)."""
-        choice = deterministic(self.marginal.value, self.models.counts)
+        densities = self.choice.divergences
         return Outcomes(
-            choice,
-            dict.fromkeys(OF_INFORMATION, choice.densities.values),
+            densities.mass,
+            dict.fromkeys(OF_INFORMATION, densities.values),
             lambda bounds, side: self._minimum.beyond_each(bounds / self._deviation, side),
         )

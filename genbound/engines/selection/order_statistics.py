@@ -1,16 +1,17 @@
 """The engine for ERM among independent models: exact, from the law of the least empirical risk."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from genbound.engines.engine import NOT_COMPUTED, Offer
-from genbound.engines.selection.even_choice import EvenChoice
 from genbound.engines.selection.winner import NAME, SUM_ROUNDING, Winner
 from genbound.engines.solver import Solution, Solver, Values
 from genbound.measures import information, risks, tails
 from genbound.measures.answers import Refusal
+from genbound.measures.measure import Measure
 from genbound.measures.questions import (
     DensityTail,
     Exceeding,
@@ -26,8 +27,6 @@ from genbound.results.report import Figure, Kind, Method
 
 
 class OrderStatistics(Solver):
-    """Where ι has a law of atoms, all that tie have one gap, so the mean gap is the single draw's."""
-
     name = NAME
 
     def __init__(self, winner: Winner) -> None:
@@ -37,44 +36,42 @@ class OrderStatistics(Solver):
     def method(self) -> Method:
         return self._winner.method
 
-    @property
-    def _choice(self) -> EvenChoice:
-        return self._winner.outcomes.choice
-
     def _values(self) -> Values:
         winner = self._winner
-        always: Values = {
+        values: dict[Measure, Callable[..., Figure]] = {
             risks.GENERALIZATION_ERROR: winner.error,
             risks.POPULATION_RISK: winner.population_risk,
             risks.EMPIRICAL_RISK: winner.empirical_risk,
             risks.SINGLE_DRAW_QUANTILE: winner.quantile,
         }
-        if not winner.varying:
-            return always
-        return {
-            **always,
-            risks.PAC_BAYES_QUANTILE: winner.quantile,
-            information.MUTUAL: lambda: self._choice.mutual(),
-            information.ALPHA_MUTUAL: lambda alpha: self._choice.alpha_mutual(alpha),
-            information.MAX_INFORMATION: lambda: Figure.exact(self._choice.largest),
-            information.CENTRAL_MOMENT: lambda m: self._choice.central_moment(m),
-            information.DIVERGENCE_MOMENT: lambda m: self._choice.divergence_moment(m),
-            tails.DIVERGENCE_SHORTFALL: lambda delta: self._choice.divergence_shortfall(delta),
-            tails.CONVERSE_EXPONENT: lambda delta: self._choice.converse_exponent(delta),
-            tails.CONVERSE_THRESHOLD: lambda delta: self._choice.converse_threshold(delta),
-            tails.TESTING_EXPONENT: lambda delta: self._choice.testing_exponent(delta),
+        if winner.has_one_gap:
+            values[risks.PAC_BAYES_QUANTILE] = winner.quantile
+        if not winner.has_choice:
+            return values
+        if winner.models.noise:
+            values[information.LAUTUM] = lambda: winner.choice.lautum()
+        return values | {
+            information.MUTUAL: lambda: winner.choice.mutual(),
+            information.ALPHA_MUTUAL: lambda alpha: winner.choice.alpha_mutual(alpha),
+            information.MAX_INFORMATION: lambda: Figure.exact(winner.choice.largest),
+            information.CENTRAL_MOMENT: lambda m: winner.choice.central_moment(m),
+            information.DIVERGENCE_MOMENT: lambda m: winner.choice.divergence_moment(m),
+            tails.DIVERGENCE_SHORTFALL: lambda delta: winner.choice.divergence_shortfall(delta),
+            tails.CONVERSE_EXPONENT: lambda delta: winner.choice.converse_exponent(delta),
+            tails.CONVERSE_THRESHOLD: lambda delta: winner.choice.converse_threshold(delta),
+            tails.TESTING_EXPONENT: lambda delta: winner.choice.testing_exponent(delta),
         }
 
     def _other(self, question: Question[Any]) -> Solution | Refusal:
         match question:
             case HypothesisLaw():
                 return self._law
-            case Exceeding() if question.scenario == "single-draw" or self._winner.varying:
+            case Exceeding() if question.scenario == "single-draw" or self._winner.has_one_gap:
                 return partial(self._exceeding, question)
             case PointwiseBound() if {*question.reads} <= {*self._winner.varying}:
                 return partial(self._pointwise, question)
-            case DensityTail(delta) if self._winner.varying:
-                return lambda: self._choice.density_law(delta)
+            case DensityTail(delta) if self._winner.has_choice:
+                return lambda: self._winner.choice.density_law(delta)
         return NOT_COMPUTED
 
     def _terms(self, question: Question[Any]) -> Offer:
@@ -103,7 +100,7 @@ class OrderStatistics(Solver):
         def at(formula: PointwiseFormula) -> tuple[float, float]:
             bounds = formula(measures)
             infinite = bounds[np.isinf(bounds)]
-            mean = float(infinite.max() if infinite.size else outcomes.choice.densities.mass @ bounds)
+            mean = float(infinite.max() if infinite.size else outcomes.mass @ bounds)
             return mean, outcomes.beyond(bounds + self._winner.models.tie, question.side)
 
         means, failures = zip(*map(at, dict.fromkeys([question.low, question.high])), strict=True)

@@ -1,18 +1,18 @@
 """ERM among K models of one error rate, where a tie of T is broken uniformly and so ι = log K/T."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from genbound.engines.selection.binomial import BinomialMinimum, log_binomial
-from genbound.engines.selection.even_choice import EvenChoice
 from genbound.engines.selection.models import Models
 from genbound.engines.selection.winner import OF_INFORMATION, Outcomes
-from genbound.engines.tails.atoms import Atoms
 from genbound.measures.answers import Refused
 from genbound.measures.information import PRIOR_DIVERGENCE
 from genbound.measures.risks import POSTERIOR_ABOVE_LEAST, POSTERIOR_BELOW_LARGEST, POSTERIOR_LOSS
-from genbound.numerics import Integers
+from genbound.numerics import Floats, Integers
+from genbound.numerics.logspace import log_sums_by
 from genbound.sides import on_side
 
 _AGAINST_UNIFORM = (*OF_INFORMATION, PRIOR_DIVERGENCE)
@@ -25,11 +25,31 @@ _MOST_OUTCOMES = 1_500_000
 """Every data-dependent bound is evaluated on each, so more would take longer than sampling does."""
 
 
-def ties_among_equals(models: Models, minimum: BinomialMinimum, depth: float) -> Outcomes:
-    """An outcome is a least count of errors, and how many models make it.
+class Ties(NamedTuple):
+    """An entry for each least count of errors, and each number of models that make it."""
 
-    Given that no model makes fewer, each makes just that many independently, so the size is binomial.
-    """
+    errors: Floats
+    sizes: Integers
+    log_mass: Floats
+    left_out: float
+
+    def law_of_size(self) -> tuple[Floats, Floats]:
+        sizes, which = np.unique(self.sizes, return_inverse=True)
+        return sizes.astype(np.float64), log_sums_by(which, self.log_mass)
+
+    def outcomes(self, models: Models) -> Outcomes:
+        """Without noise."""
+        densities = np.log1p((models.size - self.sizes) / self.sizes)
+        mass, losses = np.exp(self.log_mass), self.errors / models.n
+        gaps = models.risks[0] - losses
+        varying = dict.fromkeys(_AGAINST_UNIFORM, densities) | models.of_training_loss(losses)
+        return Outcomes(
+            mass, varying, lambda bounds, side: min(float(mass @ (on_side(gaps, side) > bounds)), 1.0)
+        )
+
+
+def ties_among_equals(models: Models, minimum: BinomialMinimum, depth: float) -> Ties:
+    """Given that no model makes fewer errors, each makes just so many independently: the size is binomial."""
     counts = len(minimum.window)
     fewest, most = np.full(counts, 1), np.full(counts, models.size)
     left_out = minimum.left_out
@@ -43,23 +63,7 @@ def ties_among_equals(models: Models, minimum: BinomialMinimum, depth: float) ->
     passing = np.exp(minimum.log_passed[rows, 0])
     log_mass = minimum.log_reached[rows] + log_binomial(sizes.astype(np.float64), models.size, tying, passing)
     possible = log_mass > -np.inf
-    densities = Atoms(np.log1p((models.size - sizes[possible]) / sizes[possible]), log_mass[possible])
-    losses = minimum.errors[rows[possible]] / models.n
-    gaps = minimum.rates[0] - losses
-
-    # Models that never err, or always do, always tie all together.
-    choosable = models.size if models.leakage else 1
-    choice = EvenChoice(
-        densities,
-        least=0,
-        largest=math.log(choosable),
-        left_out=left_out if models.leakage else 0,
-        models=choosable,
-    )
-    varying = dict.fromkeys(_AGAINST_UNIFORM, densities.values) | models.of_training_loss(losses)
-    return Outcomes(
-        choice, varying, lambda bounds, side: min(float(densities.mass @ (on_side(gaps, side) > bounds)), 1.0)
-    )
+    return Ties(minimum.errors[rows[possible]], sizes[possible], log_mass[possible], left_out)
 
 
 def _ranges(fewest: Integers, most: Integers) -> tuple[Integers, Integers]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genbound.engines.selection.even_choice import EvenChoice
+from genbound.engines.selection.choice import Choice
 from genbound.engines.selection.models import Models
 from genbound.measures.information import DENSITY, DIVERGENCE
 from genbound.measures.measure import Measure
@@ -32,9 +32,9 @@ SUM_ROUNDING = 2e-13
 
 
 class Outcomes(NamedTuple):
-    """The classes of datasets on which ι is constant. Arrays have an entry per atom of the `choice`."""
+    """The classes of datasets on which ι is constant."""
 
-    choice: EvenChoice
+    mass: Floats
     varying: Mapping[Measure, Floats]
     beyond: Callable[[Floats, Side], float]
     """The probability that the gap on a side exceeds a threshold, where each class has its own."""
@@ -57,8 +57,21 @@ class Winner(ABC):
 
     @property
     @abstractmethod
+    def has_one_gap(self) -> bool:
+        """Whether all the models that a dataset allows have the same gap, which is then the mean gap too."""
+
+    @property
+    def has_choice(self) -> bool:
+        return True
+
+    @property
+    @abstractmethod
+    def choice(self) -> Choice: ...
+
+    @property
+    @abstractmethod
     def varying(self) -> tuple[Measure, ...]:
-        """The measures that `outcomes` gives. There are none unless ι has a law that EvenChoice describes."""
+        """The measures that `outcomes` gives."""
 
     @property
     @abstractmethod
@@ -72,8 +85,9 @@ class Winner(ABC):
     def beyond(self, size: float, side: Side) -> float:
         """The probability that the chosen model's gap exceeds this size."""
 
+    @property
     @abstractmethod
-    def _plain_marginal(self) -> Span:
+    def plain_marginal(self) -> Span:
         """log P_W by class, without the noise."""
 
     @abstractmethod
@@ -82,7 +96,7 @@ class Winner(ABC):
     @cached_property
     def marginal(self) -> Span:
         """log P_W by class."""
-        law = self._plain_marginal()
+        law = self.plain_marginal
         if self.models.noise:
             law = law.map(lambda log: log_of(self.models.with_noise(np.exp(log))))
         is_exact = np.isclose(law.low, law.high, rtol=0, atol=_SAME_LOGARITHM).all()

@@ -11,6 +11,7 @@ from genbound.engines.table.blocks.context import FullSurvey
 from genbound.engines.table.blocks.engine import offer_for
 from genbound.engines.table.blocks.passes import Passes
 from genbound.engines.table.blocks.plans.catalogue import has_plan
+from genbound.engines.table.blocks.sources.source import PROGRAM_MEGABYTES
 from genbound.engines.table.blocks.sources.types import Types
 from genbound.engines.table.blocks.sources.typical import Typical
 from genbound.engines.table.blocks.uncertainty import LeftOut
@@ -62,7 +63,7 @@ class Pruned:
     @property
     def method(self) -> Method:
         whole = self._every_type.method
-        megabytes = max(whole.megabytes, self._typical.method.megabytes)
+        megabytes = whole.megabytes + self._typical.method.megabytes - PROGRAM_MEGABYTES
         return replace(whole, work=self._work + self._every_type.table_work, megabytes=megabytes)
 
     def offer(self, question: ask.Question[Any]) -> Offer | Refusal:

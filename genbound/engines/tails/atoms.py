@@ -1,6 +1,7 @@
 """A variable that takes finitely many values, with their masses in logarithms."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,10 +25,13 @@ class Atoms:
     def tail(self) -> TailLaw:
         return TailLaw.of_atoms(self.values, self.mass)
 
-    def mixed_with(self, other: "Atoms", share: float) -> "Atoms":
-        """The `other` variable with this probability, and else this one."""
-        logs = np.append(self.log_mass + log_of(1 - share), other.log_mass + log_of(share))
-        return Atoms(np.append(self.values, other.values), logs)
+    def mixed_with(self, other: Iterable["Atoms"], share: float) -> "Atoms":
+        """The `other` variable, given in parts, with this probability; and else this one."""
+        values, logs = [self.values], [self.log_mass + log_of(1 - share)]
+        for part in other:
+            values.append(part.values)
+            logs.append(part.log_mass + log_of(share))
+        return Atoms(np.concatenate(values), np.concatenate(logs))
 
     def mean(self) -> float:
         return float(self.mass @ self.values)
@@ -38,8 +42,8 @@ class Atoms:
         logs += order * log_of(np.append(np.abs(self.values - centre), reach))
         return math.exp(float(log_sum(logs)) / order)
 
-    def exponential_mean(self, rate: float, left_out: float = 0.0, reach: float = 0.0) -> float:
+    def exponential_mean(self, rate: float) -> float:
         """log E exp(rate · X)/rate for X ≥ 0. Summing exp − 1 keeps its digits as the rate falls to 0."""
-        exponents = rate * np.append(self.values, reach)
-        logs = np.append(self.log_mass, log_of(left_out)) + exponents + log_of(-np.expm1(-exponents))
+        exponents = rate * self.values
+        logs = self.log_mass + exponents + log_of(-np.expm1(-exponents))
         return float(np.logaddexp(0, log_sum(logs))) / rate

@@ -42,7 +42,7 @@ class TailLaw:
 
     def crossing(self, level: ArrayLike) -> Integers:
         """For each law, the bin in which the tail first exceeds its `level`, or the last if it never does."""
-        within = np.count_nonzero(self.mass_above <= np.asarray(level)[..., None], axis=-1)
+        within = (self.mass_above <= np.asarray(level)[..., None]).sum(axis=-1)
         return np.asarray(np.maximum(within - 1, 0))
 
     def reaching(self, thresholds: Floats) -> Floats:
@@ -53,7 +53,11 @@ class TailLaw:
 
 def in_bin(array: Floats, index: Integers) -> Floats:
     """Each law's entry for its own bin."""
-    return np.take_along_axis(array, index[..., None], -1)[..., 0]
+    if index.shape != array.shape[:-1]:
+        return np.take_along_axis(array, index[..., None], -1)[..., 0]
+    if index.size == 1:
+        return array[..., index.item()]
+    return array.reshape(index.size, -1)[np.arange(index.size), index.ravel()].reshape(index.shape)
 
 
 def _totals_before(increments: Floats, start: float) -> Floats:
@@ -61,4 +65,4 @@ def _totals_before(increments: Floats, start: float) -> Floats:
     totals = np.empty(increments.shape)
     totals[..., 0] = start
     totals[..., 1:] = increments[..., :-1]
-    return np.cumsum(totals, axis=-1, out=totals)
+    return totals.cumsum(axis=-1, out=totals)

@@ -1,13 +1,14 @@
-"""A Sheet as a Rich table."""
+"""A Sheet as text in columns, which Rich measures, wraps and styles."""
 
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from rich.cells import cell_len
-from rich.console import Console, JustifyMethod
-from rich.table import Table
+from rich.console import Console
+from rich.segment import Segment, Segments
 from rich.text import Text
 
 from genbound.notation.names import printable
@@ -50,28 +51,42 @@ def _between_facts(text: str, room: int) -> str:
     return "\n".join(lines)
 
 
-def _tables(sheet: Sheet, room: int) -> Iterator[Table]:
+def _tables(sheet: Sheet, screen: Console) -> Iterator[list[Segment]]:
+    """Rich's own Table would take seconds over the rows of a long sweep."""
     # A table of numbers is split, so its labels need not be folded further.
     limits: Sequence[int] = (26,) if sheet.align.count("r") > 6 else (26, 14)
     if len(sheet.align) == 1:
         # Lines of a file, which folding would spoil for whoever copies them.
         limits = ()
-    widths = narrowed(_natural_widths(sheet), sheet.align, room + _GAP, limits)
-    for part, kept in sheet.in_parts(widths, room + _GAP):
-        yield _terminal_table(part, [round(widths[at]) - _GAP for at in kept])
+    widths = narrowed(_natural_widths(sheet), sheet.align, screen.width + _GAP, limits)
+    for part, kept in sheet.in_parts(widths, screen.width + _GAP):
+        yield list(_table(part, [round(widths[at]) - _GAP for at in kept], screen))
 
 
-def _terminal_table(sheet: Sheet, widths: Sequence[int]) -> Table:
-    table = Table(box=None, pad_edge=False, show_header=any(sheet.header), header_style="italic")
-    for index, side in enumerate(sheet.align):
-        heading = printable(sheet.header[index]) if sheet.header else ""
-        justify: JustifyMethod = "left" if side == "l" else "right"
-        table.add_column(Text(heading), justify=justify, overflow="fold", width=widths[index])
-    for index, row in enumerate(sheet.rows):
+def _table(sheet: Sheet, widths: Sequence[int], screen: Console) -> Iterator[Segment]:
+    header = [Row(sheet.header, style="italic")] * any(sheet.header)
+    for index, row in enumerate([*header, *sheet.rows], start=-len(header)):
         if row.starts_group and index:
-            table.add_row()
-        table.add_row(*(Text(printable(cell)) for cell in row.cells), style=row.style)
-    return table
+            yield Segment.line()
+        cells = [_wrapped(cell, width, screen) for cell, width in zip(sheet.padded(row), widths, strict=True)]
+        if index < 0:
+            height = max(map(len, cells))
+            cells = [[""] * (height - len(lines)) + lines for lines in cells]
+        for pieces in zip_longest(*cells, fillvalue=""):
+            line = (" " * _GAP).join(map(_justified, pieces, widths, sheet.align))
+            yield Segment(line.rstrip(), screen.get_style(row.style or "none"))
+            yield Segment.line()
+
+
+def _wrapped(cell: str, width: int, screen: Console) -> list[str]:
+    if cell_len(text := printable(cell)) <= width:
+        return [text]
+    return [line.plain.rstrip() for line in Text(text).wrap(screen, width, overflow="fold")]
+
+
+def _justified(text: str, width: int, side: str) -> str:
+    spaces = " " * (width - cell_len(text))
+    return text + spaces if side == "l" else spaces + text
 
 
 def as_terminal(sheet: Sheet) -> str:
@@ -82,12 +97,10 @@ def as_terminal(sheet: Sheet) -> str:
     with screen.capture() as capture:
         if sheet.title:
             screen.print(Text(_between_facts(printable(sheet.title), room), style="bold"))
-        for index, table in enumerate(_tables(sheet, room) if sheet.rows else ()):
-            screen.width = max(room, sum((column.width or 0) + _GAP for column in table.columns))
+        for index, table in enumerate(_tables(sheet, screen) if sheet.rows else ()):
             if index:
                 screen.print()
-            screen.print(table)
-        screen.width = room
+            screen.print(Segments(table), crop=False)
         if sheet.rows and notes:
             screen.print()
         for note in notes:

@@ -38,7 +38,8 @@ def headline_names(report: Report) -> set[str]:
 
 
 def shown_only_if_tightest(bounds: Iterable[Bound]) -> set[str]:
-    others = (*HEADLINE_BOUNDS, *WITHOUT_SIGMA, *FROM_LOSSES_ALONE)
+    """Those of them, where there are finitely many hypotheses, and so a σ."""
+    others = (*HEADLINE_BOUNDS, *FROM_LOSSES_ALONE)
     return {bound.name for bound in bounds if BUILT_IN.get(bound.name) is bound and bound.name not in others}
 
 

@@ -82,14 +82,7 @@ class Results:
         for report in self.reports.values():
             if name := report.tightest(scenario):
                 least = report.bounds[name].figure.high * (1 + TIE)
-                wins.update(
-                    rival
-                    for rival, bound in report.bounds.items()
-                    if Target.of(bound) == (scenario, report.side)
-                    and bound.proved
-                    and not bound.data_dependent
-                    if bound.value is not None and bound.value <= least
-                )
+                wins.update(rival for rival, value in report.contenders(scenario).items() if value <= least)
         return max(wins, key=wins.__getitem__, default=None)
 
     @property

@@ -1,7 +1,4 @@
-"""A sweep's point as a JSON line.
-
-Tables and plots are always made from these lines, so a resumed sweep cannot differ from one run at once.
-"""
+"""A sweep's point as a JSON line."""
 
 from typing import cast
 

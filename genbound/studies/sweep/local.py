@@ -6,6 +6,7 @@ Pebble's pool shares one locked pipe: a worker that is killed as it starts fails
 killed as it sends a result stalls the others.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -89,6 +90,8 @@ def _serve(connection: Connection) -> None:
     # What users' code prints must not reach the results.
     os.dup2(2, 1)
     sys.stdout = sys.stderr = LossyStream(sys.stderr)
+    # Imports make many objects and no garbage, as does the work.
+    gc.set_threshold(200_000)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         while True:

@@ -1,4 +1,4 @@
-"""One sweep: from checked flags, through the file and the executor, to a line for each point."""
+"""One sweep: from checked flags, through the file and the executor, to a report for each point."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -12,12 +12,13 @@ from genbound.bounds.registry import Registry
 from genbound.engines.table.blocks.passes import core_count
 from genbound.errors import InputError
 from genbound.measures import INFORMATION
-from genbound.results.report import Method
+from genbound.results.json import report_of
+from genbound.results.report import Method, Report
 from genbound.studies.sweep.cluster import cluster
 from genbound.studies.sweep.grid import Grid, Point
 from genbound.studies.sweep.lines import point_line
 from genbound.studies.sweep.local import LocalPool
-from genbound.studies.sweep.planning import batches, first_valid
+from genbound.studies.sweep.planning import batches, first_valid, joined
 from genbound.studies.sweep.points import Study
 from genbound.studies.sweep.running import Failure, failure_of, run_points
 from genbound.studies.sweep.shown import with_paths
@@ -47,33 +48,40 @@ class Sweep:
         self._grid, self.name = grid, resolved.problem.name
         self._population: str | None = getattr(resolved.problem, "population", None)
         self.failures: dict[Point, Failure] = {}
+        self.saved: dict[Point, Line] = {}
+        """The lines of the file, if there is one."""
 
     def methods(self) -> dict[Point, Method]:
         methods = {}
         for point in self._grid.points():
             try:
-                methods[point] = self._study.prepare(self._grid.overrides(point)).sharing_key.method
+                methods[point] = self._study.prepare(self._grid.overrides(point)).method
             except InputError as error:
                 self.failures[point] = failure_of(error, self._study, self._grid, point)
         return methods
 
-    def lines(
+    def reports(
         self, path: Path | None, resume: bool, scheduler: str | None, progress: Callable[[float], None]
-    ) -> dict[Point, Line]:
-        """Those of the points that succeed, in grid order."""
+    ) -> dict[Point, Report]:
+        """Those of the points that succeed, in grid order.
+
+        They are read back from the file, if any, so that a resumed sweep cannot differ from one run at once.
+        """
         points = self._grid.points()
         with ExitStack() as stack:
             # Before the file is touched, so that a mistyped address costs nothing.
             remote = None if scheduler is None else stack.enter_context(cluster(scheduler, self._release))
             file = self._open(path, resume, stack) if path else None
-            lines = dict(file.points) if file else {}
-            todo = batches(self._study, self._grid, self._valid, [p for p in points if p not in lines])
+            self.saved = dict(file.points) if file else {}
+            todo = batches(self._study, self._grid, self._valid, [p for p in points if p not in self.saved])
+            todo = todo if file else joined(todo)
             executor, capacity, threads = self._executor(remote, len(todo), stack)
             study = replace(self._study, settings=replace(self._study.settings, workers=threads))
-            saved, count = len(lines), sum(map(len, todo))
+            found: dict[Point, Report] = {}
+            count = sum(map(len, todo))
 
             def tick() -> None:
-                progress((len(lines) - saved + len(self.failures)) / count)
+                progress((len(found) + len(self.failures)) / count)
 
             for point, outcome in run_points(
                 executor, study, self._grid, todo, capacity + _SPARE_BATCHES, tick
@@ -81,18 +89,20 @@ class Sweep:
                 if isinstance(outcome, Failure):
                     self.failures[point] = outcome
                     continue
-                lines[point] = point_line(self._grid, point, outcome)
+                found[point] = outcome
                 if file:
-                    file.add(point, lines[point])
+                    self.saved[point] = point_line(self._grid, point, outcome)
+                    file.add(point, self.saved[point])
             if file:
                 file.put_in_order(points)
-        return {point: lines[point] for point in points if point in lines}
+        found |= {point: report_of(line) for point, line in self.saved.items()}
+        return {point: found[point] for point in points if point in found}
 
     def _open(self, path: Path, resume: bool, stack: ExitStack) -> ResultFile:
         header = header_of(self._study, self._grid, self.name, self._release, self._population)
         file = stack.enter_context(result_file(path, header))
         # Every point of a file has the same figures, whatever is shown when it is computed.
-        self._study = replace(self._study, shown=())
+        self._study = replace(self._study, shown=(), for_tables=None)
         if not resume:
             file.start()
             return file

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from genbound.errors import InputError
 from genbound.spec import Resolved
 from genbound.studies.sweep.grid import Grid, Point, SweptKey
-from genbound.studies.sweep.points import Overrides, Study, digest_of
+from genbound.studies.sweep.points import BATCH, Overrides, Study, digest_of
 
-BATCH = 8
-"""Points of one batch hold their histograms in memory together, and are lost together in a kill."""
-
+_ENOUGH_BATCHES = 100
+"""So many keep every worker busy to the end."""
 _NO_NUMBER = "?"
 
 
@@ -60,6 +59,12 @@ def batches(study: Study, grid: Grid, valid: Overrides, points: Sequence[Point])
     return [
         group[start : start + BATCH] for group in groups.values() for start in range(0, len(group), BATCH)
     ]
+
+
+def joined(batches: Sequence[list[Point]]) -> list[list[Point]]:
+    """Fewer and longer ones, where there are many: handing a small point over takes a tenth of its time."""
+    step = min(BATCH, 1 + len(batches) // _ENOUGH_BATCHES)
+    return [list(chain(*batches[start : start + step])) for start in range(0, len(batches), step)]
 
 
 def _changes_problem(study: Study, valid: Overrides, axis: SweptKey) -> bool:

@@ -4,14 +4,14 @@ import hashlib
 import pickle
 import threading
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
-from typing import NamedTuple
+from functools import cached_property
 
 from genbound.analysis import Analysis, Request
 from genbound.bounds.registry import Registry
 from genbound.errors import InputError, PluginError
+from genbound.measures import exact_names
 from genbound.problems.protocol import LearningProblem
 from genbound.results.report import Method, Report
 from genbound.settings import Settings
@@ -20,25 +20,34 @@ from genbound.studies.sweep.shown import with_paths
 
 Overrides = Mapping[str, object]
 
+BATCH = 8
+"""The points that share passes hold their histograms in memory together, and are lost together in a kill."""
+
 
 class InternalError(RuntimeError):
     """The traceback of an unforeseen error, as text: the error itself may not survive pickling."""
 
 
-class SharingKey(NamedTuple):
-    """Points that agree in this may share an analysis without a digit changing.
+class PreparedPoint:
+    def __init__(self, problem: LearningProblem, settings: Settings, request: Request) -> None:
+        self.job = settings, request
+        self._problem, self._digest = problem, digest_of(problem)
 
-    The method is part of it because a small δ makes the typical engine visit more datasets.
-    """
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self._problem, self.job[0])
 
-    problem: bytes
-    method: Method
+    @cached_property
+    def method(self) -> Method:
+        """As it is foreseen, whether or not the `analysis` has begun."""
+        return Analysis(self._problem, self.job[0]).plan(self.job[1])
 
+    def may_share_with(self, other: "PreparedPoint") -> bool:
+        """Whether one analysis serves both without a digit changing.
 
-class PreparedPoint(NamedTuple):
-    sharing_key: SharingKey
-    analysis: Analysis
-    job: tuple[Settings, Request]
+        The methods must agree too, because a small δ makes the typical engine visit more datasets.
+        """
+        return self._digest == other._digest and self.method == other.method
 
 
 class _Memory(threading.local):
@@ -61,6 +70,8 @@ class Study:
     bounds: Sequence[str] = ()
     whole: bool = True
     """Whether to report every measure, rather than those that the bounds need."""
+    for_tables: Collection[str] | None = None
+    """If nothing but tables and plots is made: the bounds that they show only as the tightest."""
     shown: Sequence[str] = ()
     """Paths of the JSON that are wanted besides."""
     only_shown: bool = False
@@ -72,17 +83,20 @@ class Study:
         return self.spec.resolve({**self.overrides, **point})
 
     def prepare(self, point: Overrides) -> PreparedPoint:
-        """Chooses the engine, but visits no dataset."""
         resolved = self.resolve(point)
-        own, digest = resolved.settings, digest_of(resolved.problem)
+        own = resolved.settings
         settings = replace(self.settings, delta=own.delta, m=own.m, alpha=own.alpha, side=own.side)
         bounds = Registry(resolved.bounds).named(self.bounds)
-        analysis = Analysis(resolved.problem, settings)
-        request = Request.whole(bounds) if self.whole else Request(bounds, by_name=True)
+        if not self.whole:
+            request = Request(bounds, by_name=True)
+        elif self.for_tables is None:
+            request = Request.whole(bounds)
+        else:
+            request = Request(bounds, exact_names(), if_tightest=self.for_tables)
         request = replace(request, measures=resolved.measures, unlisted=self.unlisted)
         if self.shown:
             request = with_paths(Request() if self.only_shown else request, self.shown, resolved)
-        return PreparedPoint(SharingKey(digest, analysis.plan(request)), analysis, (settings, request))
+        return PreparedPoint(resolved.problem, settings, request)
 
 
 def digest_of(problem: LearningProblem) -> bytes:
@@ -90,12 +104,22 @@ def digest_of(problem: LearningProblem) -> bytes:
     return hashlib.sha256(pickle.dumps(problem)).digest()
 
 
+def _sharing(points: Iterable[PreparedPoint]) -> Iterator[list[PreparedPoint]]:
+    """Runs of neighbours that one analysis serves."""
+    alike: list[PreparedPoint] = []
+    for point in points:
+        if alike and (len(alike) == BATCH or not point.may_share_with(alike[0])):
+            yield alike
+            alike = []
+        alike.append(point)
+    yield alike
+
+
 def evaluate(study: Study, points: Sequence[Overrides]) -> list[Report]:
     reports: list[Report] = []
     try:
-        for sharing_key, group in groupby(map(study.prepare, points), key=lambda point: point.sharing_key):
-            alike = list(group)
-            shared = _memory.last if _memory.last and _memory.last.sharing_key == sharing_key else alike[0]
+        for alike in _sharing(map(study.prepare, points)):
+            shared = _memory.last if _memory.last and _memory.last.may_share_with(alike[0]) else alike[0]
             # An analysis that an error cuts short is not kept.
             _memory.last = None
             reports += shared.analysis.reports([point.job for point in alike])

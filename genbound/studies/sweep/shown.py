@@ -59,7 +59,7 @@ def _with_bound(request: Request, rest: str, resolved: Resolved) -> Request:
 def figures_at(
     paths: Sequence[str], lines: Mapping[Point, Mapping[str, Any]]
 ) -> dict[str, dict[Point, Figure]]:
-    numbers = {point: dict(leaves(line)) for point, line in lines.items()}
+    numbers = {point: dict(leaves(line)) for point, line in lines.items() if paths}
     found = dict.fromkeys(path for each in numbers.values() for path in each)
     for path in paths:
         if lines and path not in found:

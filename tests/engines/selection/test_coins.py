@@ -5,6 +5,7 @@ import math
 import mpmath
 import numpy as np
 import pytest
+from scipy.special import logsumexp
 from scipy.stats import binom
 
 from genbound import ModelSelection, analyze
@@ -14,7 +15,10 @@ from genbound.bounds import BUILT_IN
 from genbound.engines.budgets import Budgets
 from genbound.engines.chain import Chain
 from genbound.engines.selection import lineup
+from genbound.engines.selection.alike_draws import AlikeDraws
 from genbound.engines.selection.binomial import BinomialMinimum
+from genbound.engines.selection.models import Models
+from genbound.engines.selection.sampled.engine import RiskSampling
 from genbound.settings import Settings
 from tests.support.problems import figures_of, misses
 
@@ -30,6 +34,7 @@ ALGORITHMS = {
     "erm": ERM(),
     "first": ERM("first"),
     "noisy": ERM(noise=0.2),
+    "noisy first": ERM("first", noise=0.2),
     "warm": Gibbs(5),
     "cold": Gibbs(0.05),
     "constant": Constant(),
@@ -52,7 +57,7 @@ def test_exact_figures_agree_and_intervals_cover(rates, algorithm):
     assert not misses(found, truth)
     assert all(figure.reason for figure in figures_of(found).values() if figure.value is None)
     assert found.information["maximal_leakage"].kind == "exact"
-    if algorithm in ("erm", "first", "noisy"):
+    if algorithm in ("erm", "first", "noisy", "noisy first"):
         assert found.exact["generalization_error"].kind == found.exact["single_draw_quantile"].kind == "exact"
     if algorithm == "first" or (algorithm, rates) == ("erm", "equal"):
         assert {found.bounds[name].figure.kind for name in ("mi-cgf", "density", "neyman-pearson")} == {
@@ -156,6 +161,59 @@ def test_noisy_erm_is_the_enumerated_mixture(seed):
     assert not misses(found, truth)
     sure = [figure for name, figure in found.exact.items() if name != "pac_bayes_quantile"]
     assert {figure.kind for figure in [*sure, found.bounds["union"].failure_probability]} == {"exact"}
+
+
+OF_THE_CHOICE = ("mutual", "lautum", "alpha_mutual", "max_information", "central_moment")
+OF_ITS_TAILS = ("pac-bayes-moment", "pac-bayes-shortfall", "strong-converse", "neyman-pearson")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_information_in_noisy_erm_is_exact_among_equals_or_in_order(seed):
+    random = np.random.default_rng(seed)
+    ties, count = ["uniform", "first"][seed % 2], int(random.integers(1, 4))
+    noise = random.choice([10 ** random.uniform(-30, 0), 1 - 10 ** random.uniform(-5, 0), random.random(), 1])
+    rates = random.choice([0, 1, 1e-4, *random.random(6)], count if seed % 4 == 1 else 1)
+    problem = ModelSelection(
+        n=int(random.integers(1, 9)), error_rates=np.resize(rates, count), algorithm=ERM(ties, noise)
+    )
+    delta = 10 ** random.uniform(-9, -0.1)
+    orders = {"m": random.choice([1, 2.5, 40, math.inf]), "alpha": 1 + 10 ** random.uniform(-6, 3)}
+    found = without_table(problem, delta, samples=100, **orders)
+    assert not misses(found, analyze(problem, delta=delta, engine="types", **orders))
+    figures = [found.information[name] for name in OF_THE_CHOICE]
+    figures += [found.bounds[name].figure for name in OF_ITS_TAILS]
+    assert all(figure.kind != "confidence" and figure.high - figure.low < 1e-6 for figure in figures)
+
+
+@pytest.mark.parametrize(
+    ("n", "rate", "models"), [(1, 0.5, 3000), (40, 0.2, 50), (3000, 0.9, 999), (5, 0, 7)]
+)
+def test_who_comes_first_needs_no_table(n, rate, models):
+    minimum = BinomialMinimum(n, np.array([rate], float), np.array([models], float), 60)
+    by_table = logsumexp(minimum.log_wins_in_order(np.zeros(models, int)), axis=0)
+    assert minimum.log_shares_in_order() == pytest.approx(by_table, rel=1e-12, abs=1e-13)
+
+
+@pytest.mark.parametrize("algorithm", [ERM(noise=0.4), ERM("first"), ERM("first", 0.4)])
+def test_drawing_how_many_make_each_count_is_drawing_every_model(algorithm):
+    problem = ModelSelection(n=5, error_rates=0.4, models=3, algorithm=algorithm)
+    settings, models = Settings(0.1, samples=60_000), Models(problem)
+    chain = Chain([RiskSampling(models, AlikeDraws(models), settings, Budgets())], Budgets())
+    found = Analysis(problem, settings, chain).report(Request.whole(list(BUILT_IN.values())))
+    assert not misses(found, analyze(problem, delta=0.1))
+    for figure in (found.exact["generalization_error"], found.bounds["density"].figure):
+        assert figure.high < 1.1 * figure.low
+
+
+def test_a_hundred_thousand_models_in_order_have_exact_information():
+    """With one sample of a fair coin, the first model to be right wins, and the first of all if none is."""
+    problem = ModelSelection(n=1, error_rates=0.5, models=100_000, algorithm=ERM("first", 0.25))
+    floor = 0.25 / 100_000
+    law = 0.75 * 0.5 ** np.arange(1, 100_001) + floor
+    posterior = np.append(0.75 + floor, np.full(99_999, floor))
+    mutual = analyze(problem, bounds=["mi"]).information["mutual"]
+    assert mutual.kind == "exact"
+    assert mutual.value == pytest.approx(posterior @ np.log(posterior) - law @ np.log(law), rel=1e-10)
 
 
 def test_a_uniform_picks_tail_is_binomial_at_large_n():

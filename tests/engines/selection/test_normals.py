@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.special import log_ndtr, ndtr, ndtri, softmax
+from scipy.stats import entropy
 
 from genbound import Bound, GaussianSelection, analyze
 from genbound.algorithms import ERM, Gibbs
@@ -156,6 +157,9 @@ def test_noisy_erm_mixes_the_winner_with_a_uniform_pick(noise, gap):
     risks["empirical_risk"] = risks["population_risk"] - error
     assert not disagreements(report, {f"exact.{name}": value for name, value in risks.items()})
     assert report.marginal[1].value == pytest.approx(worse, rel=1e-11)
+    mutual = entropy([worse, 1 - worse]) - entropy([noise / 2, 1 - noise / 2])
+    assert not disagreements(report, {"information.mutual": mutual})
+    assert report.information["mutual"].kind == report.information["lautum"].kind == "exact"
 
     def wins_with_luck(x):
         return math.exp(-(x**2) / 2) / math.sqrt(2 * math.pi) * (ndtr(d - x) + ndtr(-d - x))

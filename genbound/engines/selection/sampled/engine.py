@@ -6,6 +6,7 @@ from typing import Any
 from genbound.engines.budgets import Budgets
 from genbound.engines.engine import NOT_COMPUTED, Offer
 from genbound.engines.runs.count import sample_count, sampling_method, sampling_offer
+from genbound.engines.selection.alike_draws import AlikeDraws
 from genbound.engines.selection.draws import Draws
 from genbound.engines.selection.models import Models
 from genbound.engines.selection.sampled.failure import exceeding, pointwise_bound
@@ -33,7 +34,9 @@ _RUN_WORK = 175
 class RiskSampling(Solver):
     name = "sampling"
 
-    def __init__(self, models: Models, draws: Draws, settings: Settings, budgets: Budgets) -> None:
+    def __init__(
+        self, models: Models, draws: Draws | AlikeDraws, settings: Settings, budgets: Budgets
+    ) -> None:
         self._models = models
         self._draws = draws
         self._seed = settings.seed

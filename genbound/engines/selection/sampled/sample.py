@@ -7,6 +7,7 @@ import numpy as np
 
 from genbound.engines.engine import Ask, Progress
 from genbound.engines.runs.intervals import share_interval
+from genbound.engines.selection.alike_draws import AlikeDraws
 from genbound.engines.selection.draws import Draws, SelectionRuns
 from genbound.engines.selection.models import Models
 from genbound.engines.selection.sampled.envelopes import Envelopes
@@ -33,7 +34,13 @@ def estimate(low: float | Floats, high: float | Floats, value: float | Floats = 
 
 class Sample:
     def __init__(
-        self, models: Models, draws: Draws, size: int, seed: int, earlier: Ask, progress: Progress
+        self,
+        models: Models,
+        draws: Draws | AlikeDraws,
+        size: int,
+        seed: int,
+        earlier: Ask,
+        progress: Progress,
     ) -> None:
         self.models = models
         self.size = size

@@ -1,6 +1,7 @@
 """The outcomes as an engine sees them: the possible ones, merged where the algorithm sees no difference."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from genbound.problems.losses import LARGEST_WHOLE
 _TABLE_CELLS = 1_000_000
 # The table of weights reaches this many deviations from each mean, past which a weight is below 1e-300.
 _TABLE_REACH = 40
+
+
+@lru_cache
+def _log_normaliser(n: int) -> float:
+    return float(log_poisson(n, n))
 
 
 class Alphabet:
@@ -113,9 +119,9 @@ class Alphabet:
         least = np.clip(self.means.astype(np.int64) - reach, 0, max(self.n + 1 - width, 0))
         return least, log_poisson(least + np.arange(width), self.means)
 
-    @lazy
+    @property
     def log_normaliser(self) -> float:
-        return float(log_poisson(self.n, self.n))
+        return _log_normaliser(self.n)
 
     def log_masses(self, counts: Integers) -> Floats:
         """The multinomial probability of each column of `counts`, as a product of Poisson probabilities."""

@@ -10,6 +10,7 @@ from genbound.engines.table.blocks.datasets import Counted
 from genbound.numerics import Floats
 from genbound.numerics.divergence import kl_of_columns, kl_terms
 from genbound.numerics.lazy import lazy
+from genbound.numerics.logspace import log_sums_by
 from genbound.problems.posterior import ListedCells, Posterior, RepeatingPosterior
 from genbound.sides import Side, on_side
 
@@ -34,7 +35,15 @@ class Reference:
 class Block:
     """Arrays are over the datasets or over the `cells`. Reductions must not write to them."""
 
-    def __init__(self, datasets: Counted, log_mass: Floats, posterior: Posterior) -> None:
+    def __init__(
+        self,
+        datasets: Counted,
+        log_mass: Floats,
+        posterior: Posterior,
+        dear_divergences: dict[Reference, Floats] | None = None,
+    ) -> None:
+        """`dear_divergences` outlives the block, and holds those that had to be summed with care."""
+        self._dear_divergences = {} if dear_divergences is None else dear_divergences
         self.datasets = datasets
         self.log_mass = log_mass
         self.posterior = posterior
@@ -58,11 +67,7 @@ class Block:
             return self
 
         def compute() -> Block:
-            heaviest = np.full(posterior.which.max() + 1, -np.inf)
-            np.maximum.at(heaviest, posterior.which, self.log_mass)
-            shares = np.exp(self.log_mass - heaviest.take(posterior.which))
-            log_mass = np.log(np.bincount(posterior.which, shares)) + heaviest
-            return Block(self.datasets, log_mass, posterior.distinct)
+            return Block(self.datasets, log_sums_by(posterior.which, self.log_mass), posterior.distinct)
 
         return self.shared("pooled block", compute)
 
@@ -153,8 +158,14 @@ class Block:
         def compute() -> Floats:
             if self.pooled is not self:
                 return self.for_each_dataset(self.pooled.divergences(reference))
+            if reference in self._dear_divergences:
+                return self._dear_divergences[reference]
             rough = np.maximum(self.cells.averaged(self.densities(reference)), 0)
-            return self.with_care(rough, reference)
+            is_dear = np.count_nonzero(rough < reference.careful_below) > rough.size / 4
+            found = self.with_care(rough, reference)
+            if is_dear:
+                self._dear_divergences[reference] = found
+            return found
 
         return self.shared(("divergences", reference), compute)
 

@@ -39,6 +39,7 @@ class Context:
     """I, if an earlier engine knows it."""
     results: dict[Reduction[Any], Any] = field(default_factory=dict, init=False)
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    _running: dict[Hashable, Plan[Any]] = field(default_factory=dict, init=False)
 
     @property
     def is_exact(self) -> bool:
@@ -50,9 +51,25 @@ class Context:
 
     def need(self, reduction: Reduction[T]) -> Plan[T]:
         """The reduction's result, after waiting for the next pass if no earlier one computed it."""
-        if reduction not in self.results:
+        while reduction not in self.results:
             yield [reduction]
         result: T = self.results[reduction]
+        return result
+
+    def once(self, plan: Callable[..., Plan[T]], *arguments: Hashable) -> Plan[T]:
+        """`plan(self, *arguments)`, which is followed only once however many plans wait for it."""
+        key = plan, arguments
+        while key not in self._kept:
+            # It is put back only if it goes on, so that one which raises is not left for the next caller.
+            running = self._running.pop(key, None) or plan(self, *arguments)
+            try:
+                waiting = next(running)
+            except StopIteration as done:
+                self._kept[key] = done.value
+            else:
+                self._running[key] = running
+                yield waiting
+        result: T = self._kept[key]
         return result
 
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:

@@ -38,6 +38,11 @@ class BlockEngine:
         return self._source_class.of(self._alphabet, self._budgets, self._settings)
 
     @lazy
+    def _usual(self) -> Offer:
+        assert isinstance(self._source, Source), "it has not refused"
+        return self._source.offer
+
+    @lazy
     def _passes(self) -> Passes:
         assert isinstance(self._source, Source), "it has made an offer"
         return Passes(self._source, self._settings.workers)
@@ -57,7 +62,7 @@ class BlockEngine:
             and not self._source.has_counts
         ):
             return NOT_COMPUTED
-        return offer_for(question, self._alphabet, self._source.offer)
+        return offer_for(question, self._alphabet, self._usual)
 
     def answer(self, questions: Questions, earlier: Ask, progress: Progress) -> Answers:
         try:

@@ -76,6 +76,10 @@ def _binned(index: Integers, amounts: Iterable[Floats], size: int) -> Floats:
     return np.stack(rows) if rows[1:] else rows[0][None]
 
 
+def _joined(bins: list[Floats]) -> Floats:
+    return np.concatenate(bins, axis=1)
+
+
 @dataclass(frozen=True)
 class Statistic:
     compute: Callable[..., Weighted]
@@ -104,7 +108,7 @@ class Atoms(NamedTuple):
         if not self.group.size:
             return self
         is_new = (self.value[1:] != self.value[:-1]) | (self.group[1:] != self.group[:-1])
-        starts = np.flatnonzero(np.append(True, is_new))
+        starts = np.concatenate([[True], is_new]).nonzero()[0]
         return Atoms(self.group[starts], self.value[starts], np.add.reduceat(self.amounts, starts, axis=1))
 
 
@@ -144,10 +148,10 @@ class Window:
         low, high = self._low[:, None], self._high[:, None]
         nothing = np.zeros_like(low)
         return TailLaw(
-            top=np.hstack([np.maximum(high, ceiling), inside.top, low]),
-            bottom=np.hstack([high, inside.bottom, np.minimum(low, floor)]),
-            mass=np.hstack([above[0, :, None], inside.mass, nothing]),
-            gain=None if inside.gain is None else np.hstack([above[1, :, None], inside.gain, nothing]),
+            top=_joined([np.maximum(high, ceiling), inside.top, low]),
+            bottom=_joined([high, inside.bottom, np.minimum(low, floor)]),
+            mass=_joined([above[0, :, None], inside.mass, nothing]),
+            gain=None if inside.gain is None else _joined([above[1, :, None], inside.gain, nothing]),
         )
 
 
@@ -234,6 +238,9 @@ class Zoom(Window, Reduction[Zoomed]):
 
     def _of_atoms(self, atoms: Atoms) -> TailLaw:
         """A bin of no width per atom, each group's row padded with empty ones."""
+        if len(self.low) == 1:
+            values = atoms.value[None]
+            return TailLaw(values, values, *atoms.amounts[:, None])
         sizes = np.bincount(atoms.group, minlength=len(self.low))
         column = np.arange(atoms.group.size) - (np.cumsum(sizes) - sizes)[atoms.group]
         values = np.repeat(self._low[:, None], sizes.max(), axis=1)

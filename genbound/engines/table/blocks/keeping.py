@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from genbound.engines.table.blocks.block import Block
+from genbound.engines.table.blocks.block import Block, Reference
 from genbound.engines.table.blocks.datasets import Counted
 from genbound.engines.table.blocks.sources.source import Source
 from genbound.numerics import Floats
@@ -21,6 +21,7 @@ class KeptBlocks:
         self._source = source
         self._weighted: dict[int, _Weighted] = {}
         self._posteriors: dict[int, Posterior] = {}
+        self._divergences: dict[int, dict[Reference, Floats]] = {}
 
     def block(self, start: int) -> Block:
         source = self._source
@@ -34,7 +35,8 @@ class KeptBlocks:
         else:
             posterior = source.alphabet.problem.algorithm.posterior(source.alphabet.problem, datasets)
             self._keep(start, _Weighted(datasets, log_masses), posterior)
-        return Block(datasets, log_masses, posterior)
+        divergences = self._divergences.setdefault(start, {}) if source.keeps_divergences else None
+        return Block(datasets, log_masses, posterior, divergences)
 
     def _keep(self, start: int, weighted: _Weighted, posterior: Posterior) -> None:
         source = self._source

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from genbound.engines.table.blocks.block import Reference
 from genbound.numerics import Floats, Integers
 from genbound.numerics.divergence import kl_terms
+from genbound.numerics.lazy import lazy
 from genbound.numerics.logspace import log_normalised, log_sum
 from genbound.numerics.span import Span
 
@@ -34,16 +34,41 @@ class Marginal:
     log_total: float = 0.0
     """That of all the datasets' masses, which rounding keeps from adding up to 1."""
 
-    @cached_property
+    @lazy
     def possible(self) -> Integers:
         return np.flatnonzero(self.peak.high > -np.inf)
 
-    @cached_property
+    @lazy
     def estimate(self) -> Floats:
         """The best guess at P_W itself, not in logarithms. It too is fixed before later passes begin."""
         return np.exp(log_normalised(self.law.value, axis=0))
 
-    @cached_property
+    @lazy
+    def leakage(self) -> Span:
+        """𝓛 = log Σ_w max_s P(w|s), which grows with each peak."""
+        return self.peak.map(log_sum).within(0, np.inf)
+
+    @lazy
+    def max_information(self) -> Span:
+        """I_max = max_w log(peak/P_W). It is at least 𝓛, and at most −log of the rarest dataset's mass."""
+        rows = self.possible
+        peak, law = self.peak.map(lambda x: x[rows]), self.law.map(lambda x: x[rows])
+        if law.is_exact:
+            return (peak - law).map(np.max).within(0, np.inf)
+        least = max(float((peak.low - law.high).max()), float(self.leakage.low))
+        most = min(float((peak.high - law.low).max()), self.density_cap)
+        return Span.around(least, most, most)
+
+    @lazy
+    def min_information(self) -> Span:
+        """The least ι on any cell that can occur."""
+        rows, seen = self.possible, self.peak.low > -np.inf
+        least = (self.positive_trough.low[rows] - self.law.high[rows]).min()
+        if self.law.is_exact and self.positive_trough.is_exact:
+            return Span.of(least)
+        return Span.around(least, least, (self.positive_trough.high - self.law.low)[seen].min())
+
+    @lazy
     def largest_density(self) -> float:
         """The most that a density or a divergence against `reference` can be."""
         return max(0.0, float((self.peak.high[self.possible] - self.reference.log[self.possible]).max()))
@@ -53,7 +78,7 @@ class Marginal:
         """A posterior off by a share ε moves ι by ε, and D by at most ε + ε E|ι| ≤ ε(2 + D)."""
         return self.blur * (2 + self.largest_density)
 
-    @cached_property
+    @lazy
     def ends(self) -> tuple[Reference, Reference]:
         """References that give a lower and an upper bound on every information density and divergence.
 
@@ -64,7 +89,7 @@ class Marginal:
         law = self.law.widened(self.blur_in_nats)
         return Reference(law.high, careful_below=0), Reference(law.low, careful_below=0, cap=self.density_cap)
 
-    @cached_property
+    @lazy
     def reference_divergence(self) -> float:
         """At least KL(P_W ‖ reference)."""
         return float(self.law.distance_to(Span.of(self.reference.log), kl_terms).high.sum())
@@ -83,7 +108,7 @@ class Marginal:
             terms = (candidates + order * np.log(np.abs(candidates - log))).max(axis=0)
         return math.exp(log_sum(terms) / order) + self.blur_in_nats
 
-    @cached_property
+    @lazy
     def density_noise(self) -> Floats:
         """How far rounding may move each hypothesis's ι, which is a difference of two logarithms.
 
@@ -94,6 +119,6 @@ class Marginal:
         noise[log.argmax()] = min(noise[log.argmax()], np.exp(np.delete(log, log.argmax())).sum())
         return noise
 
-    @cached_property
+    @lazy
     def mean_noise(self) -> float:
         return float(self.estimate[self.possible] @ self.density_noise)

@@ -30,7 +30,8 @@ class Located(NamedTuple):
 
     @property
     def span(self) -> Span:
-        return self.bracket.span.map(np.squeeze)
+        span = self.bracket.span
+        return Span(span.low.squeeze(), span.value.squeeze(), span.high.squeeze())
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def zoom_in(
     for zoom in range(_MOST_ZOOMS):
         law = yield from law_in(context, tail, low, high, delta, keeps_atoms=zoom > 0)
         found = locate(law)
-        if found.span.high == found.span.low or found.span.high - found.span.low <= tolerance:
+        span = found.span
+        if span.high == span.low or span.high - span.low <= tolerance:
             break
         # Rounding may have put a value on a bin's edge into its neighbour.
         margin = 1e-15 * (np.abs(low) + np.abs(high))

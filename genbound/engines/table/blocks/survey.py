@@ -96,7 +96,8 @@ class Surveyor:
         # makes ι exactly 0, rather than noise, where the data are ignored or all but never matter.
         law = np.clip(log_normalised(found.mass, axis=0), found.trough, found.peak)
         for extreme in (found.trough, found.peak):
-            law = np.where(np.isclose(law, extreme, rtol=LAW_ROUNDING, atol=LAW_ROUNDING), extreme, law)
+            margin = LAW_ROUNDING * (1 + np.abs(np.maximum(extreme, -1e300)))
+            law = np.where((extreme - margin <= law) & (law <= extreme + margin), extreme, law)
         if self._doubts is None:
             spans = [Span.of(part) for part in (law, *found[1:])]
         else:

@@ -15,6 +15,8 @@ _CHUNK = 1 << 16
 # More than the search for the infimum can end above it, which the lower end of an interval must allow for.
 _SEARCH_ERROR = 1e-10
 _UNSEEN = 1e-13
+_DERIVATIVES = [np.reshape([1.0, k, k * (k - 1)], (3, 1, 1)) for k in range(40)]
+"""What the k-th term of the series for E e^y is multiplied by, in that for E e^y, E y e^y and E y² e^y."""
 
 
 class Cumulants:
@@ -80,7 +82,8 @@ class Cumulants:
         return np.log1p(atoms.row_sums(others)[atoms.rows[chosen]] / atoms.masses[chosen])
 
     def _mixture(self, sign: int, rows: Integers, weights: Floats, t: Floats, _: Integers) -> Tilt:
-        parts = np.array_split(sign * t, min(len(t), 1 + len(t) * len(rows) // _CHUNK))
+        step = max(1, _CHUNK // len(rows))
+        parts = (sign * t[first : first + step] for first in range(0, len(t), step))
         return Tilt(*np.concatenate([self._of_rows(part, rows) @ weights for part in parts], axis=1))
 
     def _of_rows(self, t: Floats, rows: Integers) -> Floats:
@@ -104,7 +107,7 @@ class Cumulants:
         means = np.zeros((3, *scaled.shape))
         for k in range(terms, 1, -1):
             means *= scaled
-            means += np.multiply.outer([1, k, k * (k - 1)], self._coefficient(k)[rows])[:, None]
+            means += _DERIVATIVES[k] * self._coefficient(k)[rows]
         return Tilt.of_means(*means * scaled**2)
 
     def _by_atoms(self, t: Floats, rows: Integers) -> Tilt:

@@ -5,7 +5,6 @@ import numpy as np
 from genbound.engines.table.blocks.context import Context
 from genbound.engines.table.blocks.histogram import Histogram, Statistic
 from genbound.engines.table.blocks.plan import Plan, together
-from genbound.engines.table.blocks.plans.maxima import largest_density_span, leakage_span, least_density_span
 from genbound.engines.table.blocks.plans.tails import density_cells
 from genbound.engines.tails.picture import picture, picture_thresholds, with_slack
 from genbound.numerics.span import Span
@@ -16,9 +15,9 @@ def density_law(context: Context, delta: float) -> Plan[DensityLaw]:
     """The densities against the two ends of P_W give the two ends of each tail."""
     marginal = context.marginal
     thresholds = picture_thresholds(
-        float(least_density_span(marginal).low),
-        float(largest_density_span(marginal).high),
-        float(leakage_span(marginal).high),
+        float(marginal.min_information.low),
+        float(marginal.max_information.high),
+        float(marginal.leakage.high),
         delta,
     )
     histograms = (

@@ -13,9 +13,6 @@ from genbound.engines.table.blocks.context import Context
 from genbound.engines.table.blocks.plan import Plan
 from genbound.engines.table.blocks.plans.maxima import (
     density_rounding,
-    largest_density_span,
-    leakage_span,
-    least_density_span,
     maximal_leakage,
     upper_figure,
 )
@@ -47,7 +44,7 @@ def mutual_span(context: Context) -> Plan[Span]:
         return Span.of(moments[0])
     found = context.uncertainty.mean(moments, (0, marginal.largest_density), (0, context.usual_divergence))
     mutual = found.widened(2 * marginal.blur) - Span.around(0, 0, marginal.reference_divergence)
-    return mutual.within(0, leakage_span(marginal).high + 1e-15)
+    return mutual.within(0, marginal.leakage.high + 1e-15)
 
 
 def mutual(context: Context) -> Plan[Figure]:
@@ -71,7 +68,7 @@ def alpha_mutual(context: Context, alpha: float) -> Plan[Figure]:
     means = context.uncertainty.log_mean(sums - marginal.log_total, alpha * peak, usual, among=len(peak))
     information = means.map(lambda logs: factor * log_sum(logs / alpha)).widened(factor * marginal.blur)
     floor = float((yield from mutual_span(context)).low) if alpha < _NEAR_ONE else 0
-    information = information.within(floor, leakage_span(marginal).high)
+    information = information.within(floor, marginal.leakage.high)
     return context.figure(information, factor * (4e-15 + marginal.mean_noise), least=floor * (1 - 1e-9))
 
 
@@ -119,8 +116,8 @@ def central_moment(context: Context, m: float) -> Plan[Figure]:
     """
     marginal = context.marginal
     information = yield from mutual_span(context)
-    above = largest_density_span(marginal) - information
-    largest = above.combine(information - least_density_span(marginal), np.maximum).within(0, np.inf)
+    above = marginal.max_information - information
+    largest = above.combine(information - marginal.min_information, np.maximum).within(0, np.inf)
     if m == math.inf:
         return upper_figure(context, largest, density_rounding(context, float(largest.high)))
     centre = float(information.value)
@@ -142,7 +139,7 @@ def central_moment(context: Context, m: float) -> Plan[Figure]:
 def divergence_moment(context: Context, m: float) -> Plan[Figure]:
     """(E D^m)^(1/m). Measuring D against the reference moves the norm by at most the reference's drift."""
     marginal = context.marginal
-    most = float(largest_density_span(marginal).high)
+    most = float(marginal.max_information.high)
     if m == math.inf:
         seen = yield from context.need(LargestDivergence(marginal.ends[0]))
         span = Span.of(seen) if context.is_exact else Span.around(seen, most, most)

@@ -7,36 +7,10 @@ import numpy as np
 
 from genbound.engines.table.blocks.blur import unfollowed_blur
 from genbound.engines.table.blocks.context import Context
-from genbound.engines.table.blocks.marginal import Marginal
 from genbound.engines.table.blocks.plan import Plan, at_once
 from genbound.numerics.logspace import log_of, log_sum
 from genbound.numerics.span import Span
 from genbound.results.report import Figure
-
-
-def leakage_span(marginal: Marginal) -> Span:
-    """𝓛 = log Σ_w max_s P(w|s), which grows with each peak."""
-    return marginal.peak.map(log_sum).within(0, np.inf)
-
-
-def largest_density_span(marginal: Marginal) -> Span:
-    """I_max = max_w log(peak/P_W). It is at least 𝓛, and at most −log of the rarest dataset's mass."""
-    rows = marginal.possible
-    peak, law = marginal.peak.map(lambda x: x[rows]), marginal.law.map(lambda x: x[rows])
-    if law.is_exact:
-        return (peak - law).map(np.max).within(0, np.inf)
-    least = max(float((peak.low - law.high).max()), float(leakage_span(marginal).low))
-    most = min(float((peak.high - law.low).max()), marginal.density_cap)
-    return Span.around(least, most, most)
-
-
-def least_density_span(marginal: Marginal) -> Span:
-    """The least ι on any cell that can occur."""
-    rows, seen = marginal.possible, marginal.peak.low > -np.inf
-    least = (marginal.positive_trough.low[rows] - marginal.law.high[rows]).min()
-    if marginal.law.is_exact and marginal.positive_trough.is_exact:
-        return Span.of(least)
-    return Span.around(least, least, (marginal.positive_trough.high - marginal.law.low)[seen].min())
 
 
 def density_rounding(context: Context, norm: float, order: float = math.inf) -> float:
@@ -64,11 +38,11 @@ def upper_figure(context: Context, span: Span, rounding: float) -> Figure:
 
 def maximal_leakage(context: Context) -> Plan[Figure]:
     """Both ends are certain even when sampling: datasets really seen, and the algorithm's structure."""
-    leakage = leakage_span(context.marginal)
+    leakage = context.marginal.leakage
     figure = upper_figure(context, leakage, 1e-14 * (1 + float(leakage.high)))
     return at_once(replace(figure, kind="enclosure") if figure.kind == "confidence" else figure)
 
 
 def max_information(context: Context) -> Plan[Figure]:
-    largest = largest_density_span(context.marginal)
+    largest = context.marginal.max_information
     return at_once(upper_figure(context, largest, density_rounding(context, float(largest.high))))

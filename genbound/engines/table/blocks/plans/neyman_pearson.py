@@ -14,7 +14,6 @@ from genbound.engines.table.blocks.block import Block
 from genbound.engines.table.blocks.context import Context
 from genbound.engines.table.blocks.histogram import Statistic, Weighted
 from genbound.engines.table.blocks.plan import Plan, together
-from genbound.engines.table.blocks.plans.maxima import leakage_span
 from genbound.engines.table.blocks.plans.tails import between, converse_exponent, tolerance
 from genbound.engines.table.blocks.refinement import Located, Tail, zoom_in
 from genbound.engines.tails import measures
@@ -52,7 +51,7 @@ def _by_filling(context: Context, delta: float) -> Plan[Figure]:
     q e^𝓛 gives a least q.
     """
     peak = context.marginal.peak.high
-    leakage = float(leakage_span(context.marginal).high)
+    leakage = float(context.marginal.leakage.high)
     peak = np.where(peak == -np.inf, 0.0, peak)
     low, high, swing = peak - _DEPTH, peak, math.exp(leakage)
     if delta > 1e-12 and not context.has_few_cells and not context.marginal.blur:

@@ -14,7 +14,6 @@ from genbound.engines.table.blocks.context import Context
 from genbound.engines.table.blocks.histogram import Statistic, Weighted
 from genbound.engines.table.blocks.plan import Plan, together
 from genbound.engines.table.blocks.plans.information import mutual_span
-from genbound.engines.table.blocks.plans.maxima import largest_density_span, leakage_span
 from genbound.engines.table.blocks.refinement import SHARED_DELTA, Located, Tail, zoom_in
 from genbound.engines.tails import measures
 from genbound.engines.tails.law import TailLaw
@@ -57,8 +56,8 @@ def between(context: Context, least: Located, most: Located, estimate: Floats) -
     return Span.around(low, estimate, high)
 
 
-def _quantile(level: float, law: TailLaw) -> Located:
-    return Located(measures.quantile(law, level))
+def _quantile(context: Context, tail: Tail, level: float, delta: float, finest: float) -> Plan[Located]:
+    return zoom_in(context, tail, lambda law: Located(measures.quantile(law, level)), delta, finest)
 
 
 def pac_bayes_quantile(context: Context, delta: float, side: Side) -> Plan[Figure]:
@@ -90,7 +89,7 @@ def _gap_quantile(context: Context, delta: float, tail: Tail, blur: float) -> Pl
     finest = max(min(rounding, 1e-15 * window), window * slack / delta / 300)
     least, found, most = yield from together(
         *(
-            zoom_in(context, tail, partial(_quantile, level), delta, finest)
+            context.once(_quantile, tail, level, delta, finest)
             for level in (delta + slack, delta, max(delta - slack, 0))
         )
     )
@@ -133,7 +132,7 @@ def divergence_shortfall(context: Context, delta: float) -> Plan[Figure]:
         reach = largest if marginal.blur else usual
         margin += (context.uncertainty.tail_slack(delta) * reach + context.uncertainty.rare * largest) / delta
     shortfall = between(context, found, found, found.span.low).widened(margin)
-    ceiling = largest_density_span(marginal).high
+    ceiling = marginal.max_information.high
     if not context.is_exact:
         # D is never negative, so its top δ holds at most its whole mean; where I is small, that says more.
         ceiling = np.minimum(ceiling, (yield from mutual_span(context)).high / delta)
@@ -153,8 +152,8 @@ def _converse(level: float, law: TailLaw) -> Located:
 def _best_converse(context: Context, reference: Reference, delta: float, level: float) -> Plan[Located]:
     # P[ι ≤ γ] ≤ e^γ rules out any γ below log(1 − δ), and the leakage bound any above 𝓛 + log 4/δ.
     highest = min(
-        float(largest_density_span(context.marginal).high),
-        float(leakage_span(context.marginal).high) + math.log(4 / min(delta, SHARED_DELTA)),
+        float(context.marginal.max_information.high),
+        float(context.marginal.leakage.high) + math.log(4 / min(delta, SHARED_DELTA)),
     )
     low, high = math.log1p(-max(delta, 0.5)) - 1e-6, highest * (1 + 1e-6) + 1e-6
     if delta > 1e-12 and not context.has_few_cells:
@@ -173,21 +172,21 @@ def converse_exponent(context: Context, delta: float) -> Plan[Figure]:
     """
     marginal, slack = context.marginal, context.uncertainty.tail_slack(delta)
     least, most = yield from together(
-        _best_converse(context, marginal.ends[0], delta, delta + slack),
-        _best_converse(context, marginal.ends[1], delta, delta - slack),
+        context.once(_best_converse, marginal.ends[0], delta, delta + slack),
+        context.once(_best_converse, marginal.ends[1], delta, delta - slack),
     )
     exponent = between(context, least, most, most.span.high)
     if exponent.is_exact:
         return context.figure(exponent)
     if least.span.low == math.inf:
         exponent = Span.around(0, exponent.value, exponent.high)
-    largest = float(largest_density_span(marginal).high)
-    ceiling = measures.converse_ceiling(largest, float(leakage_span(marginal).high), delta)
+    largest = float(marginal.max_information.high)
+    ceiling = measures.converse_ceiling(largest, float(marginal.leakage.high), delta)
     return context.figure(exponent.within(math.log(2 / delta), ceiling))
 
 
 def converse_threshold(context: Context, delta: float) -> Plan[Figure]:
     """The γ just above which the strong converse's upper end is reached."""
     level = delta - context.uncertainty.tail_slack(delta)
-    best = yield from _best_converse(context, context.marginal.ends[1], delta, level)
+    best = yield from context.once(_best_converse, context.marginal.ends[1], delta, level)
     return Figure.exact(best.at) if best.span.high < math.inf else Figure.null("no γ is known to be usable")

@@ -8,7 +8,6 @@ import numpy as np
 
 from genbound.engines.table.blocks.block import Block, Reference
 from genbound.engines.table.blocks.context import Context
-from genbound.engines.table.blocks.plans.maxima import largest_density_span
 from genbound.measures import information, risks
 from genbound.numerics import Floats
 from genbound.problems.finite import Problem
@@ -25,7 +24,7 @@ class Varying(NamedTuple):
 
 
 def _largest_density(context: Context) -> float:
-    return float(largest_density_span(context.marginal).high)
+    return float(context.marginal.max_information.high)
 
 
 def _usual_density(context: Context) -> float:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from genbound.algorithms.stepwise import Stepwise
 from genbound.engines.budgets import Budgets
 from genbound.engines.engine import Offer
 from genbound.engines.table.blocks.alphabet import Alphabet
@@ -18,8 +19,8 @@ from genbound.settings import Settings
 COUNTLESS = 10**300
 """It stands for any larger size, so that a size and its work can be floats."""
 
-_PROGRAM_MEGABYTES = 70
-_WORKING_MEGABYTES = 60
+PROGRAM_MEGABYTES = 70
+_WORKING_MEGABYTES = 90
 _TABLE_COPIES = 15
 
 
@@ -96,6 +97,10 @@ class Source(ABC):
         is_quick = self.alphabet.problem.algorithm.temperature is not None
         return self.budgets.kept_posteriors / (10 if is_quick else 1)
 
+    @property
+    def keeps_divergences(self) -> bool:
+        return 8 * self.size <= self.budgets.kept_posteriors / 2
+
     def room_for_datasets(self, posteriors: float) -> float:
         """Beside so many bytes of posteriors."""
         budgets = self.budgets
@@ -113,8 +118,10 @@ class Source(ABC):
         datasets = size * (8 + alphabet.size * np.min_scalar_type(alphabet.n).itemsize)
         kept = posteriors * (posteriors <= self.room_for_posteriors)
         kept += datasets * (datasets <= self.room_for_datasets(kept))
+        if isinstance(problem.algorithm, Stepwise):
+            kept += problem.algorithm.remembered_bytes(problem)
         tables = _TABLE_COPIES * problem.loss.nbytes + self.own_bytes
-        return round(_PROGRAM_MEGABYTES + working + (kept + tables) / 1e6)
+        return round(PROGRAM_MEGABYTES + working + (kept + tables) / 1e6)
 
     @property
     def method(self) -> Method:
