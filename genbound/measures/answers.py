@@ -21,6 +21,9 @@ class Refusal:
         return f"{self.reason}; {self.cure[0].lower()}{self.cure[1:-1]}" if self.cure else self.reason
 
 
+_NOT_ASKED = Refusal("it was not asked")
+
+
 class Refused(Exception):
     """Raised on reading the answer to a question that was refused. Its text is the reason."""
 
@@ -71,7 +74,7 @@ class Answers:
         return isinstance(self._filed.get(question), Rough)
 
     def __getitem__(self, question: Question[T]) -> T:
-        if isinstance(answer := self._filed.get(question, Refusal("it was not asked")), Refusal):
+        if isinstance(answer := self._filed.get(question, _NOT_ASKED), Refusal):
             raise Refused(str(answer))
         return cast(T, answer.answer if isinstance(answer, Rough) else answer)
 

@@ -53,6 +53,16 @@ def test_what_the_system_raises(cli, monkeypatch, error, platform, status, lines
     assert (outcome.status, outcome.err.count("\n")) == (status, lines)
 
 
+def test_a_sweep_saves_its_plot_though_the_pipe_closes(cli, monkeypatch, tmp_path):
+    def close(*_):
+        raise BrokenPipeError
+
+    (tmp_path / "spec.yaml").write_text(text())
+    monkeypatch.setattr("genbound.cli.commands.sweep_output.write_results", close)
+    assert cli("sweep", "--over", "n=1,2", "--only", "mi", "--plot", "curve.svg").status == 141
+    assert "<svg" in (tmp_path / "curve.svg").read_text()
+
+
 def test_patterns_are_expanded_where_the_shell_does_not(cli, monkeypatch, tmp_path):
     for name, n in (("b.yaml", 3), ("a[1].yaml", 2), ("a1.yaml", 5), ("2x2", 1)):
         (tmp_path / name).write_text(text(n=n))

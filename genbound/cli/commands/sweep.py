@@ -99,9 +99,12 @@ def sweep(
     tell((), warning_lines([report.method for report in reports.values()]))
     results = Results(grid, reports, show_all or bool(only), figures_at(paths, lines))
     warn_of_large_delta(max((report.delta for report in results.reports.values()), default=0))
-    nulls = write_results(results, lines, run.failures, writer)
-    if plotting.plot and reports:
-        plotting.save(lambda page: draw(results, page))
+    try:
+        nulls = write_results(results, lines, run.failures, writer)
+    finally:
+        # A reader such as `head` may close the pipe before a long table ends.
+        if plotting.plot and reports:
+            plotting.save(lambda page: draw(results, page))
     conclude(grid, run.failures, nulls, broken_bounds(results, asked_by_name=bool(only)))
 
 

@@ -106,7 +106,10 @@ class Family:
 
     def _own_value(self, key: str) -> float | None:
         """The number that an override of the key takes the place of, if the spec has one there."""
-        before, after = (list(texts_in(self._spec.tree_with(each))) for each in ({}, {key: _NO_NUMBER}))
+        try:
+            before, after = (list(texts_in(self._spec.tree_with(each))) for each in ({}, {key: _NO_NUMBER}))
+        except InputError as error:
+            raise InputError.of(replace(f, file="", key=f"--vary {key}") for f in error.faults) from None
         with suppress(InputError):
             if len(before) == len(after):
                 scope = Scope({**section(self.keys, "parameters"), "n": self.keys.get("n")})

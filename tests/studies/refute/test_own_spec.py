@@ -138,7 +138,7 @@ def test_a_real_learner_cannot_be_varied_since_it_is_only_sampled(cli):
         ("--vary p=0.5", "LOW..HIGH"),
         ("--vary p=0.9..0.1", "lower end first"),
         ("--vary p=0..1 --vary p=0..0.5", "varied twice"),
-        ("--vary pp=0..1", "Did you mean p?"),
+        ("--vary pp=0..1", "error: --vary pp: the spec has no such key or parameter. Did you mean p?"),
         ("--vary name=0..1", "no effect"),
         ("--vary p=2..3", "<stdin>:3: data"),
         ("--vary n=1.2..1.8", "must be whole"),
