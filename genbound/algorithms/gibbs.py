@@ -106,7 +106,6 @@ class Gibbs(Algorithm):
         return log_normalised(log_prior[:, None] - self._energy(problem), axis=0)
 
     def rough_reach(self, problem: Problem) -> Reach:
-        """The floors of `reach`, without the optimiser that its ceilings take."""
         floor = self._at_corners(problem).min(axis=1)
         return Reach(log_of(self.candidates(problem)), floor, floor)
 

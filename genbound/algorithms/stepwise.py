@@ -101,7 +101,8 @@ class Stepwise(Algorithm):
         if first == 1:
             best, worst = (log_matmul(self.log_start(problem)[None], chances) for chances in (best, worst))
         floor = worst.min(axis=0) * (1 + 1e-12) - 1e-12
-        return Reach(np.minimum(best.max(axis=0) * (1 - 1e-12) + 1e-12, 0), floor, floor)
+        positive_floor = np.zeros(hypotheses) if self.is_deterministic else floor
+        return Reach(np.minimum(best.max(axis=0) * (1 - 1e-12) + 1e-12, 0), floor, positive_floor)
 
 
 def reads_each_sample_once(algorithm: Algorithm) -> TypeGuard[Stepwise]:

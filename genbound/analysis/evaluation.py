@@ -24,6 +24,7 @@ from genbound.measures.questions import (
     PointwiseFormula,
     Value,
 )
+from genbound.measures.supersample import OF_LOSS_PAIRS
 from genbound.measures.tails import CONVERSE_EXPONENT, CONVERSE_THRESHOLD
 from genbound.numerics import REFUTATION_MARGIN, TIE, Floats
 from genbound.problems.protocol import LearningProblem
@@ -329,6 +330,9 @@ class Evaluation:
         if self.bound.data_dependent or failure.is_unknowable:
             return failure.low - failure.rounding > self._delta * (1 + REFUTATION_MARGIN)
         rounding = TIE * self._constants.loss_scale + truth.rounding + figure.rounding
+        if any(measure in OF_LOSS_PAIRS for measure in self.bound.measures):
+            # Losses count as equal there within TIE of their size, which is under 1e4 of their last bits.
+            rounding += min(TIE * self._constants.loss_range, 1e4 * self._constants.doubt)
         return truth.low - figure.high > REFUTATION_MARGIN * abs(truth.low) + rounding
 
 

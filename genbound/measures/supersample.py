@@ -14,3 +14,6 @@ EVALUATED_ROOT_MUTUAL = Measure(
 DIFFERENCE_ROOT_MUTUAL = Measure(
     "difference_root_mutual", "mean √I(ΔΛ_i;U_i)", "the same for the difference ΔΛ_i of the two losses"
 )
+
+OF_LOSS_PAIRS = (EVALUATED_MUTUAL, EVALUATED_ROOT_MUTUAL, DIFFERENCE_ROOT_MUTUAL)
+"""Those that compare every two losses of a hypothesis, and count floats that nearly agree as equal."""

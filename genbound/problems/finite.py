@@ -25,6 +25,9 @@ MAX_LOSS = 1e100
 
 Dependence = Literal["risks", "counts", "order"]
 
+_LEAST_SAFE_LOG = -450
+"""A probability above e to this may be multiplied by a small loss or divergence, and still be a float."""
+
 
 class Excess(NamedTuple):
     """Differences of empirical risks, as `steps` times `unit`."""
@@ -116,6 +119,10 @@ class Algorithm(ABC):
         """Valid limits on the posterior; `seen` is the largest log P(w|s) found so far."""
         unknown = np.full(len(problem.loss), -np.inf)
         return Reach(np.zeros(len(problem.loss)), unknown, unknown)
+
+    def rough_reach(self, problem: "Problem") -> Reach:
+        """The floors of `reach`, with no search for its ceilings."""
+        return self.reach(problem, np.zeros(len(problem.loss)))
 
     def usual(self, problem: "Problem") -> Usual:
         return Usual(np.full(len(problem.loss), -np.inf), np.zeros(len(problem.loss)))
@@ -297,6 +304,13 @@ class Problem(LearningProblem):
             lipschitz_doubt=lipschitz_doubt,
             least_loss=float(self.possible_loss.min()),
         )
+
+    def _may_underflow(self, on_one_dataset: bool) -> bool:
+        """A posterior that is read from a table is a float already, whether or not its floor is known."""
+        reach = self.algorithm.rough_reach(self)
+        counts = reach.positive_floor > -np.inf if self.algorithm.is_tabulated else reach.ceiling > -np.inf
+        of_the_dataset = 0 if on_one_dataset else self.n * math.log(self.data[self.support].min())
+        return bool(of_the_dataset + reach.positive_floor[counts].min(initial=0) < _LEAST_SAFE_LOG)
 
     def describe_size(self) -> str:
         return f"{len(self.loss):,} hypotheses, {len(self.data):,} outcomes"

@@ -11,6 +11,9 @@ from genbound.problems.tilts import Tilts
 
 Sigma = float | Literal["auto", "range"]
 
+_LOST = 1e-250
+"""Engines take weights below 1e-260 for 0. This is more than all of those together."""
+
 
 @dataclass(frozen=True)
 class Constants:
@@ -75,6 +78,19 @@ class LearningProblem(ABC):
     def cautions(self) -> list[str]:
         """What a user should be warned of, where it will not do what they probably meant."""
         return []
+
+    def underflow(self, *, on_one_dataset: bool = False) -> float:
+        """The most that a figure may have lost with probabilities that were too small for floats.
+
+        It is far below any promise, but a logarithm or a quotient would show it. A mean `on_one_dataset`
+        loses only with the posterior.
+        """
+        constants = self.constants
+        size = abs(constants.least_loss) + constants.loss_range
+        return _LOST * (max(size, 1) if size < math.inf else 1) * self._may_underflow(on_one_dataset)
+
+    def _may_underflow(self, on_one_dataset: bool) -> bool:
+        return not on_one_dataset or self.constants.temperature is not None
 
     def particular_measures(self) -> tuple[str, ...]:
         """The names of those in `measures/particular.py` that it has."""

@@ -30,7 +30,7 @@ def measured(problem, texts, **settings):
     return analyze(problem, bounds=[], measures=texts, samples=2, **settings).measures
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", [*range(48), 3216, 3320, 3728, 3827])
 def test_every_setting_on_a_log_scale(seed):
     missed, kinds = trial(seed)
     assert not missed
@@ -147,6 +147,54 @@ def test_losses_that_once_cost_other_figures_their_digits(changes):
     report = analyze(problem_of(case), m=3, alpha=2)
     with mpmath.workdps(400):
         assert not misses(report, brute_force(case, report.sigma, 3, 2))
+
+
+def test_the_error_of_one_very_rare_dataset_is_no_noise():
+    """The first row wins only if no sample is the second outcome, and its gap is then its true risk."""
+    problem = Problem(n=200, data=[0.5, 0.5], loss=[[0, 1e80], [1, 1]], algorithm=ERM())
+    assert is_exactly(error_of(problem), 0.5**200 * 0.5e80)
+
+
+@pytest.mark.parametrize(
+    ("spec", "texts"),
+    [
+        (
+            "n: 2000, data: [0.9, 0.1], loss: [[0, 1], [1, 0]], algorithm: erm",
+            ["mutual", "generalization_error"],
+        ),
+        (
+            "n: 3, data: [0.5, 0.5], loss: [[0, 0], [1, 0.5]], algorithm: {kind: gibbs, temperature: 1e-4}",
+            [
+                "empirical_risk",
+                "lautum",
+                "bounds.mi",
+                "mean_s(posterior_loss)",
+                "max_s(posterior_above_least)",
+            ],
+        ),
+        (
+            "n: 5000, problem: {kind: gaussian-selection, means: [0, 1]}, algorithm: erm",
+            ["generalization_error", "population_risk"],
+        ),
+    ],
+)
+def test_a_figure_that_underflows_has_no_logarithm_of_minus_infinity(spec, texts):
+    """Each is positive, and below e^-1000."""
+    figures = measured(parse(f"{{{spec}}}"), {f"of_{at}": f"log({text})" for at, text in enumerate(texts)})
+    assert [figure.value for figure in figures.values()] == [None] * len(texts)
+
+
+@pytest.mark.parametrize(("n", "logarithm"), [(5, -math.inf), (2000, None)])
+def test_a_true_zero_compares_as_one_at_any_size(n, logarithm):
+    problem = Problem(n=n, data=[0.5, 0.5], loss=[[0, 0], [0, 1]], algorithm=ERM())
+    texts = {
+        "fits": "empirical_risk == 0",
+        "always": "max_s(posterior_loss) == 0",
+        "far": "log(empirical_risk)",
+    }
+    figures = measured(problem, texts)
+    assert is_exactly(figures["fits"], 1) and is_exactly(figures["always"], 1)
+    assert figures["far"].value == logarithm
 
 
 def test_a_far_hypothesis_does_not_move_the_rounding_of_sgd():

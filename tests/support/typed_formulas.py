@@ -45,7 +45,9 @@ def whole(rounded):
     def of(x):
         if abs(x) > 1e8 or 0 < abs(x) < noise():
             raise ArithmeticError("a float cannot tell it from a whole number")
-        return mpmath.nint(x) if abs(x - mpmath.nint(x)) <= abs(x) / 10**12 else rounded(x)
+        if noise() < (off := abs(x - mpmath.nint(x))) <= abs(x) / 10**12:
+            raise ArithmeticError("it counts as whole in an array, but not as a single number")
+        return mpmath.nint(x) if off <= noise() else rounded(x)
 
     return of
 

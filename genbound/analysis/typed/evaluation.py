@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -50,6 +50,7 @@ class TypedEvaluation(Evaluation):
         self._varying = parts_of([self._root], self._steady)
         self._whole = None if all(map(self._is_pointwise, self._varying)) else self._mean_and_failure()
         self._latest = threading.local()
+        self._underflow = cache(partial(problem.underflow, on_one_dataset=True))
         figures.want(self._whole or self._steady)
 
     def _is_pointwise(self, part: Expression) -> bool:
@@ -105,8 +106,8 @@ class TypedEvaluation(Evaluation):
         """
         asked, span = vars(self._latest).pop("ends", (arrays, None))
         if span is None or any(asked[name] is not array for name, array in arrays.items()):
-            least = self._constants.least_loss
-            [span] = evaluate([self._root], known, lambda x: with_rounding(x, Span.of(arrays[x]), least))
+            allowed = self._constants.least_loss, self._underflow
+            [span] = evaluate([self._root], known, lambda x: with_rounding(x, Span.of(arrays[x]), *allowed))
             self._latest.ends = arrays, span
         shape = next(iter(arrays.values())).shape
         try:

@@ -27,7 +27,7 @@ from genbound.measures.questions import (
     Value,
 )
 from genbound.measures.typed.constants import constant_parts
-from genbound.measures.typed.evaluation import ON_INTERVALS, Arithmetic, evaluate
+from genbound.measures.typed.evaluation import NEGLIGIBLE, ON_INTERVALS, Arithmetic, evaluate
 from genbound.measures.typed.expression import Expression, borders, parts_of
 from genbound.measures.typed.intervals import ROUNDING, of_number
 from genbound.measures.typed.scaled import AT_ANY_SCALE, unscaled
@@ -51,7 +51,7 @@ class TypedFigures:
     """Formulas that leave no axis free, on one problem at one δ, m and α. First `want` them, then `solve`."""
 
     def __init__(self, problem: LearningProblem, settings: Settings) -> None:
-        self._settings = settings
+        self._problem, self._settings = problem, settings
         self._constants = constants_of(problem, settings) | shown_orders(settings)
         self._doubts = problem.constants.doubts
         given = {name: self._constants[name] for name in _SETTINGS}
@@ -217,10 +217,13 @@ class TypedFigures:
         if figure.value is None:
             raise NoValue(figure.reason)
         if figure.kind != "exact":
-            return Span.around(figure.low, figure.value, figure.high)
-        if math.isinf(figure.value):
+            span = Span.around(figure.low, figure.value, figure.high)
+        elif math.isinf(figure.value):
             return Span.of(figure.value)
-        span = Span.of(figure.value).widened(figure.rounding + _MEASURE_ROUNDING * abs(figure.value))
+        else:
+            span = Span.of(figure.value).widened(figure.rounding + _MEASURE_ROUNDING * abs(figure.value))
+        if max(-span.low, span.high) < NEGLIGIBLE:
+            span = span.widened(self._problem.underflow())
         is_signed = name not in MEASURES or MEASURES[name].section == "exact"
         return span if is_signed else span.within(0, math.inf)
 

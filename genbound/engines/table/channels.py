@@ -23,7 +23,7 @@ from genbound.measures.per_sample import (
 from genbound.numerics import Flags, Floats
 from genbound.numerics.divergence import js_terms, kl_terms, rounding_of_divergence
 from genbound.numerics.lazy import lazy
-from genbound.numerics.logspace import log_sum
+from genbound.numerics.logspace import log_normalised, log_sum
 from genbound.numerics.span import Span
 from genbound.problems.line import NO_LINE
 from genbound.sides import Side
@@ -95,7 +95,8 @@ class Channels:
     def exact(
         cls, table: LossTable, conditional: Floats, varies: Flags | bool = True, floor: float = 0
     ) -> "Channels":
-        marginal = log_sum(conditional + np.log(table.data)[:, None], axis=1)
+        # P_Z adds up to 1 only to its last bit, which would count as information if one w is all but certain.
+        marginal = log_normalised(log_sum(conditional + np.log(table.data)[:, None], axis=1), axis=1)
         marginal = np.clip(marginal, conditional.min(axis=1), conditional.max(axis=1))
         return cls(table, Span.of(conditional), Span.of(marginal[:, None]), varies, floor)
 
@@ -266,12 +267,6 @@ PER_SAMPLE = {
     supersample.DIFFERENCE_ROOT_MUTUAL: PerSample(lambda channels: channels.difference().map(np.sqrt)),
 }
 
-_OF_LOSS_PAIRS = (
-    supersample.EVALUATED_MUTUAL,
-    supersample.EVALUATED_ROOT_MUTUAL,
-    supersample.DIFFERENCE_ROOT_MUTUAL,
-)
-
 
 def per_sample_offer(measure: Measure, table: LossTable, positions: int, usual: Offer) -> Offer | Refusal:
     """An engine's `usual` offer, unless the measure compares so many pairs that they set its cost."""
@@ -281,7 +276,7 @@ def per_sample_offer(measure: Measure, table: LossTable, positions: int, usual: 
     outcome_pair_cells = visits * table.hypotheses * len(table.data) ** 2 / 2
     if measure is INDIVIDUAL_ROOT_JS and outcome_pair_cells > max(_MOST_OUTCOME_PAIR_CELLS, usual.work):
         return Refusal("it compares every pair of outcomes, and there are too many")
-    if measure not in _OF_LOSS_PAIRS:
+    if measure not in supersample.OF_LOSS_PAIRS:
         return usual
     if (pairs := pair_count(table.atoms)) > _MOST_LOSS_PAIRS:
         return Refusal("it compares every two values of each hypothesis's loss, and there are too many")

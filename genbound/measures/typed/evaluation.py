@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from genbound.formula.evaluation import COMPARISONS
 from genbound.measures.arrays import LOGARITHMS
 from genbound.measures.typed import intervals, reductions
 from genbound.measures.typed.expression import Expression, parts_of
 from genbound.measures.typed.reductions import Weights
 from genbound.numerics.span import Span
+
+NEGLIGIBLE = 1e-130
+"""Only a figure below this can show what it lost to underflow, whatever the size of the losses."""
 
 
 class Arithmetic(NamedTuple):
@@ -54,6 +58,8 @@ def evaluate(
         ):
             log = read(LOGARITHMS[part.operands[-1].name])
             found[part] = log if part.name == "log" else arithmetic.apply("*", operands[0], log)
+        elif part.name in COMPARISONS:
+            found[part] = arithmetic.apply(part.name, *map(_as_compared, part.operands, operands))
         else:
             found[part] = arithmetic.apply(part.name, *operands)
         # An array is let go after its last use, so that a long formula needs no more memory than a short one.
@@ -62,3 +68,9 @@ def evaluate(
             if not uses[operand]:
                 del found[operand]
     return [found[root] for root in roots]
+
+
+def _as_compared(part: Expression, span: Span) -> Span:
+    """A figure that is 0 but for a possible underflow compares as 0, so `empirical_risk == 0` is decided."""
+    is_figure = part.is_read and not part.axes and span.value.size == 1
+    return Span.of(0) if is_figure and span.value == 0 and max(-span.low, span.high) < NEGLIGIBLE else span

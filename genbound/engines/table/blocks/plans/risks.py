@@ -44,7 +44,9 @@ def _error(context: Context) -> Plan[Span]:
     moments = yield from context.need(Moments(_centred_gaps, (context,)))
     if context.is_exact:
         # What is left when terms cancel to their last digit is noise, and would print as if it were a result.
-        return Span.of(0.0 if abs(moments[0]) < 1e-15 * math.sqrt(moments[1]) else moments[0])
+        # A very rare dataset's term is as small beside the root mean square, but exceeds the rounding.
+        is_noise = abs(moments[0]) < min(1e-15 * math.sqrt(moments[1]), _error_rounding(context))
+        return Span.of(0.0 if is_noise else moments[0])
     law, (floor, ceiling) = marginal.estimate, np.exp(context.usual_posterior)
     reach = usual_deviations(problem.gaps - law @ problem.gaps, problem.data[problem.support], problem.n)
     usual = min(np.maximum(ceiling - law, law - floor) @ reach, reach[ceiling > 0].max())
@@ -52,12 +54,15 @@ def _error(context: Context) -> Plan[Span]:
     return context.uncertainty.mean(moments, (-sure, sure), (-usual, usual))
 
 
+def _error_rounding(context: Context) -> float:
+    law = context.marginal.law
+    return error_rounding(context.problem, np.exp(law.low), np.exp(law.high))
+
+
 def generalization_error(context: Context) -> Plan[Figure]:
-    marginal = context.marginal
     if not context.varies.any():
         return Figure.exact(0)
-    rounding = error_rounding(context.problem, np.exp(marginal.law.low), np.exp(marginal.law.high))
-    return context.figure((yield from _error(context)), rounding, least=-math.inf)
+    return context.figure((yield from _error(context)), _error_rounding(context), least=-math.inf)
 
 
 def _true_mean_offsets(block: Block, context: Context, measure: Measure) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from genbound.engines.table.blocks.block import Block
+from genbound.engines.table.blocks.blur import exponent_doubts, shifted
 from genbound.engines.table.blocks.context import Context
 from genbound.engines.table.blocks.plan import Plan, Reduction
 from genbound.engines.table.blocks.plans.varying import VARYING
@@ -100,17 +101,29 @@ class _OnBlock:
         if name == "frequency":
             return _by_outcome(outward(Span.of(block.datasets.frequencies), ROUNDING / 4), context)
         if name not in MEASURES or MEASURES[name].varies_over == "cell":
-            return _of_posterior(name, Span.of(block.posterior.log), context)
+            return _of_posterior(name, self._log_posterior(), context)
         measure = MEASURES[name]
         ends = [context.marginal.reference] * 2 if context.is_exact else context.marginal.ends
         low, high = (VARYING[measure].on_block(block, problem, end)[None] for end in ends)
         if measure is POSTERIOR_LOSS:
-            return give_or_take(high, block.cells.averaged(block.cells.of_table(self._risk_roundings())))
+            rounding = block.cells.averaged(block.cells.of_table(self._risk_roundings()))
+            return give_or_take(high, rounding + self._underflow())
         if measure is DIVERGENCE and not context.varies.any():
             return Span.of(np.zeros_like(high))
         # Against the ends of P_W, which are no laws, a divergence is a plain sum whose terms cancel.
         span = between(low, high).widened(10 * ROUNDING * (ends[0] is not ends[1]))
-        return with_rounding(name, span, problem.constants.least_loss)
+        return with_rounding(name, span, problem.constants.least_loss, self._underflow)
+
+    def _log_posterior(self) -> Span:
+        """A blur that no built-in figure can feel, in cells of no weight, still shows in their logarithms."""
+        temperature = self.context.problem.algorithm.temperature
+        if temperature is None or exponent_doubts(self.context.alphabet) is None:
+            return Span.of(self.block.posterior.log)
+        least, most = (shifted(self.block, temperature, side).posterior.log for side in (-1, 1))
+        return between(least, most)
+
+    def _underflow(self) -> float:
+        return self.context.kept("underflow", lambda: self.context.problem.underflow(on_one_dataset=True))
 
     def _risk_roundings(self) -> Floats:
         """A mean of losses keeps its digits, unless some of them are negative and cancel the others."""
