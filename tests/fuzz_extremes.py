@@ -65,11 +65,12 @@ def law(rng, size, zeros=0.0):
     return [weight / sum(weights) for weight in weights]
 
 
-def table(rng, rows, columns, may_blur):
+def table(rng, rows, columns, may_blur, may_tie):
     """Decimals or floats of full length, scaled, shifted and given a penalty; and their scale.
 
     Floats that differ only in their last digits count as equal, in ERM and in a supersample's pairs. The
-    brute force has no such rule, so an offset leaves them more digits unless it `may_blur` them.
+    brute force has no such rule, so an offset leaves them more digits unless it `may_blur` them. Where they
+    `may_tie`, so does a penalty beside tiny ones.
     """
     places = rng.choice([0, 1, 3, None])
     power = rng.choice([0, 0, rng.randint(-12, 12), rng.randint(-90, 80)])
@@ -84,6 +85,8 @@ def table(rng, rows, columns, may_blur):
 
     loss = [[cell() for _ in range(columns)] for _ in range(rows)]
     penalty = float(f"{min(up_to(rng, 1e100) * 10.0**power, 1e100):.1g}")
+    if places is None and may_tie and power < -6:
+        penalty = min(penalty, 10.0 ** (power + 9))
     row, column = rng.randrange(rows), rng.randrange(columns)
     where = rng.choice([(), (), ("row",), ("row",), ("column",), ("row", "column")])
     for w, z in itertools.product(range(rows), range(columns)) if where else ():
@@ -124,7 +127,7 @@ def extreme_case(seed):
     n = round(on_log_scale(rng, 5, 200)) if seed % 4 == 3 else rng.randint(1, 3)
     hypotheses, outcomes = rng.randint(2, 4), 2 if n > 8 else rng.randint(2, 3)
     kind = rng.choice(["gibbs", "gibbs", "gibbs", "erm", "erm", "counts", "constant"] + ["online"] * (n < 5))
-    loss, scale = table(rng, hypotheses, outcomes, may_blur=n > 4 and kind != "erm")
+    loss, scale = table(rng, hypotheses, outcomes, may_blur=n > 4 and kind != "erm", may_tie=kind == "erm")
     return {
         "n": n,
         "data": law(rng, outcomes),
@@ -139,10 +142,13 @@ def extreme_case(seed):
 
 
 def digits_needed(case):
-    """Rounding is magnified by 1/δ, the temperature and the ratios of the losses, at worst under a root."""
+    """Rounding is magnified by 1/δ, the temperature and the ratios of the losses, at worst under a root.
+
+    The rarest outcome must show beside 1, too.
+    """
     sizes = [1, *(abs(x) for row in case["loss"] for x in row if x), case["algorithm"].get("temperature", 1)]
     factors = max(sizes), 1 / min(sizes), 1 / case["delta"], max(case["hypotheses"])
-    return 100 + 3 * round(sum(map(math.log10, factors)))
+    return 100 + round(3 * sum(map(math.log10, factors)) - 2 * math.log10(min(case["data"]) or 1))
 
 
 def least_sigma(every):

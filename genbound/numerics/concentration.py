@@ -21,9 +21,11 @@ def usual_deviations(centred: Floats, data: Floats, n: int) -> Floats:
     """
     exponent = math.log(4 * len(centred) / RARE) / n
     largest = np.abs(centred).max(axis=1)
-    skew = largest * exponent / 3
-    reach = skew + np.sqrt(skew**2 + 2 * exponent * (np.square(centred) @ data))
-    deviations: Floats = np.minimum(reach, largest) * (1 + 1e-9)
+    # In units of each row's largest entry, whose own square may overflow.
+    skew, variance = exponent / 3, np.square(centred / np.where(largest > 0, largest, 1)[:, None]) @ data
+    deviations: Floats = (
+        largest * np.minimum(skew + np.sqrt(skew**2 + 2 * exponent * variance), 1) * (1 + 1e-9)
+    )
     return deviations
 
 

@@ -30,7 +30,11 @@ def measured(problem, texts, **settings):
     return analyze(problem, bounds=[], measures=texts, samples=2, **settings).measures
 
 
-@pytest.mark.parametrize("seed", [*range(48), 3216, 3320, 3728, 3827])
+RARER_KINDS = [3216, 3320, 3728, 3827, 6211, 6531, 6667, 6761, 7650, 7663]
+"""Each of these seeds needs an allowance for rounding that the first thousands do without."""
+
+
+@pytest.mark.parametrize("seed", [*range(48), *RARER_KINDS])
 def test_every_setting_on_a_log_scale(seed):
     missed, kinds = trial(seed)
     assert not missed

@@ -20,7 +20,7 @@ from genbound.measures.per_sample import (
     INDIVIDUAL_VARIATION,
     INDIVIDUAL_WASSERSTEIN,
 )
-from genbound.numerics import Flags, Floats
+from genbound.numerics import TIE, Flags, Floats
 from genbound.numerics.divergence import js_terms, kl_terms, rounding_of_divergence
 from genbound.numerics.lazy import lazy
 from genbound.numerics.logspace import log_normalised, log_sum
@@ -41,21 +41,23 @@ _UNFELT = 1e-260
 """A posterior below this may have been taken as 0."""
 
 
-def log_ratio(log: Span, log_marginal: Span, trough: Floats, peak: Floats, varies: Flags | bool) -> Span:
+def log_ratio(
+    log: Span, log_marginal: Span, trough: Floats, peak: Floats, varies: Flags | bool, data: Floats
+) -> Span:
     """log P(w|·)/P_W(w) with its rounding. Its `value` is its upper end.
 
     It is exactly 0 where P_W is 0, and where the two are the same float, as on a tie or for a hypothesis that
     ignores the data. But the P_W of one that `varies` lies strictly between its `trough` and its `peak`. So
-    where it seems to equal one of those, rounding hides the difference.
+    where it seems to equal one of those, rounding hides the difference. So it may anywhere, if an outcome of
+    the `data` is too rare to show in P_W's digits.
     """
     is_chosen = log_marginal.high > -np.inf
     noise = _LOG_ROUNDING * (1 - np.where(is_chosen, log_marginal.high, 0))
     with np.errstate(invalid="ignore"):
         if log.is_exact and log_marginal.is_exact:
             ratio = log.value - log_marginal.value
-            is_hidden = varies & (
-                (log_marginal.value <= trough + noise) | (log_marginal.value >= peak - noise)
-            )
+            is_extreme = (log_marginal.value <= trough + noise) | (log_marginal.value >= peak - noise)
+            is_hidden = varies & (is_extreme | (data.min() < TIE))
             noise = noise * ((ratio != 0) + _HIDDEN * is_hidden) + _LOG_ROUNDING * np.abs(
                 np.maximum(ratio, -1e300)
             )
@@ -77,7 +79,7 @@ class Channels:
     """log P(W = w | Z_i = z), indexed by position, outcome and hypothesis; alike positions appear once.
 
     Each measure has an entry for every position. The probability of a hypothesis that `varies` with the data
-    is off by its rounding, and by `floor` besides if it is tiny.
+    is off by its rounding and by the share `blur`, and by `floor` besides if it is tiny.
     """
 
     def __init__(
@@ -87,18 +89,24 @@ class Channels:
         marginal: Span,
         varies: Flags | bool = True,
         floor: float = 0,
+        blur: float = 0,
     ) -> None:
         self.table, self.data, self.conditional, self.marginal = table, table.data, conditional, marginal
-        self._varies, self._floor = varies, max(floor, _UNFELT)
+        self._varies, self._floor, self._blur = varies, max(floor, _UNFELT), blur
 
     @classmethod
     def exact(
-        cls, table: LossTable, conditional: Floats, varies: Flags | bool = True, floor: float = 0
+        cls,
+        table: LossTable,
+        conditional: Floats,
+        varies: Flags | bool = True,
+        floor: float = 0,
+        blur: float = 0,
     ) -> "Channels":
         # P_Z adds up to 1 only to its last bit, which would count as information if one w is all but certain.
         marginal = log_normalised(log_sum(conditional + np.log(table.data)[:, None], axis=1), axis=1)
         marginal = np.clip(marginal, conditional.min(axis=1), conditional.max(axis=1))
-        return cls(table, Span.of(conditional), Span.of(marginal[:, None]), varies, floor)
+        return cls(table, Span.of(conditional), Span.of(marginal[:, None]), varies, floor, blur)
 
     @lazy
     def _law(self) -> Floats:
@@ -108,7 +116,8 @@ class Channels:
     @lazy
     def _noise(self) -> Floats:
         """The share by which rounding may have moved a hypothesis's probabilities."""
-        return np.asarray(_LOG_ROUNDING * (1 - np.log(np.maximum(self._law, _UNFELT))) * self._varies)
+        rounding = _LOG_ROUNDING * (1 - np.log(np.maximum(self._law, _UNFELT)))
+        return np.asarray((rounding + self._blur) * self._varies)
 
     @lazy
     def root_rounding(self) -> float:
@@ -201,7 +210,7 @@ class Channels:
         """log P(w | Z_i = z)/P_W(w), which is at most −log P_Z(z)."""
         trough = self.conditional.value.min(axis=1, keepdims=True)
         peak = self.conditional.value.max(axis=1, keepdims=True)
-        return log_ratio(self.conditional, self.marginal, trough, peak, self._varies).within(
+        return log_ratio(self.conditional, self.marginal, trough, peak, self._varies, self.data).within(
             -np.inf, _LOG_ROUNDING - np.log(self.data)[:, None] * (1 + _LOG_ROUNDING)
         )
 

@@ -47,6 +47,15 @@ def unfollowed_blur(alphabet: Alphabet) -> float:
     return 0.0 if blur > _LEVELS[0] else blur
 
 
+def weightless_blur(alphabet: Alphabet, log: Floats | float = _WEIGHTLESS) -> Floats:
+    """How far ι may be off where a probability's `log` is too low for its blur to be followed; else 0.
+
+    No mean can feel such a cell, but a ratio or a very high moment may.
+    """
+    doubts = exponent_doubts(alphabet)
+    return np.where((log <= _WEIGHTLESS) & (log > -np.inf), 0.0 if doubts is None else 4 * doubts.max(), 0.0)
+
+
 def shifted(block: Block, temperature: float, side: Literal[-1, 1]) -> Block:
     """Each P(w|s) at its least or its most: w's exponent off one way, and all others' the other."""
 
@@ -101,7 +110,8 @@ class MassBlurredBeyond(Sum):
     def of(self, block: Block) -> Floats:
         least, most = (shifted(block, self.temperature, side).posterior.log for side in (-1, 1))
         errors = np.subtract(most, least, out=np.zeros_like(most), where=most > _WEIGHTLESS).max(axis=0)
-        masses: Floats = block.mass @ (errors[:, None] > _LEVELS)
+        # A dataset whose mass underflows still decides the maxima and the high moments.
+        masses: Floats = np.maximum(block.mass, 1e-300) @ (errors[:, None] > _LEVELS)
         return masses
 
 

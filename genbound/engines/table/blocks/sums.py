@@ -11,7 +11,7 @@ from genbound.engines.table.blocks.plan import Reduction
 from genbound.numerics import Floats
 from genbound.numerics.logspace import log_matmul, log_of, log_row_sums, power
 
-_SHARED_ORDERS = 16
+SHARED_ORDERS = 16
 """The highest of the usual orders. Up to it, a cell that underflows cannot move a norm by 1e-13."""
 
 
@@ -34,7 +34,8 @@ class Moments(Sum):
 
     def of(self, block: Block) -> Floats:
         values = self.statistic(block, *self.arguments)
-        return np.stack([values @ block.mass, np.square(values) @ block.mass])
+        with np.errstate(over="ignore"):
+            return np.stack([values @ block.mass, np.vecdot(values * block.mass, values)])
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class _Powers:
 
     def __getitem__(self, order: float) -> Floats:
         if order not in self._found:
-            if order % 2 == 0 and order <= _SHARED_ORDERS:
+            if order % 2 == 0 and order <= SHARED_ORDERS:
                 self._found[order] = np.square(self[order / 2])
             elif order in (0.25, 0.5):
                 self._found[order] = np.sqrt(self[2 * order])
@@ -90,7 +91,7 @@ class DensityPower(LogSum):
     order: float
 
     def of(self, block: Block) -> Floats:
-        block = block.pooled if self.order <= _SHARED_ORDERS else block.pooled.in_full
+        block = block.pooled if self.order <= SHARED_ORDERS else block.pooled.in_full
         cells = block.cells
 
         def swings() -> _Powers:

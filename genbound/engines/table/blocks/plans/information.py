@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from genbound.engines.table.blocks.block import Block
+from genbound.engines.table.blocks.blur import weightless_blur
 from genbound.engines.table.blocks.context import Context
 from genbound.engines.table.blocks.plan import Plan
 from genbound.engines.table.blocks.plans.maxima import (
@@ -17,6 +18,7 @@ from genbound.engines.table.blocks.plans.maxima import (
     upper_figure,
 )
 from genbound.engines.table.blocks.sums import (
+    SHARED_ORDERS,
     DensityGrowth,
     DensityPower,
     DivergencePower,
@@ -124,6 +126,9 @@ def central_moment(context: Context, m: float) -> Plan[Figure]:
     total = yield from context.need(DensityPower(marginal.reference, centre, m))
     found = Span.of(math.exp(total[0] / m))
     rounding = density_rounding(context, float(found.value), m)
+    if m > SHARED_ORDERS:
+        # The blur moves ι by its own size, and the m-th root of a cell's weight by an m-th of it.
+        rounding += float(weightless_blur(context.alphabet) * (1 + found.value / m))
     if context.is_exact:
         return context.figure(found, rounding)
     # A cell with density −x has posterior Q(w)e^−x, and x^m e^−x is at most (m/e)^m.

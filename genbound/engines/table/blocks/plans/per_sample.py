@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from genbound.engines.table.blocks.blur import unfollowed_blur, weightless_blur
 from genbound.engines.table.blocks.context import Context
 from genbound.engines.table.blocks.plan import Plan, together
 from genbound.engines.table.blocks.plans.information import mutual_span
@@ -33,14 +34,15 @@ def _channels_from(context: Context, joint: Floats) -> Channels:
     """P(w | Z_i = z) is a mean of posteriors, so it lies between the least and the largest of them."""
     table, marginal = context.alphabet.table, context.marginal
     joint = joint.reshape(-1, len(table.data), table.hypotheses)
+    # One sample's part in a Gibbs exponent is an n-th of it, and so is its part in the blur.
+    blur = unfollowed_blur(context.alphabet) / context.problem.n
     if context.is_exact:
         logs = np.clip(log_normalised(joint, axis=2), marginal.trough.low, marginal.peak.high)
-        return Channels.exact(table, logs, context.varies)
+        return Channels.exact(table, logs, context.varies, blur=blur)
     enclosed = context.uncertainty.log_mean(joint, marginal.peak.high, context.usual_posterior[1], joint.size)
     conditional = enclosed.map(lambda x: x - np.log(table.data)[:, None])
-    return Channels(
-        table, conditional.within(marginal.trough.low, marginal.peak.high), marginal.law, context.varies
-    )
+    conditional = conditional.within(marginal.trough.low, marginal.peak.high)
+    return Channels(table, conditional, marginal.law, context.varies, blur=blur)
 
 
 def per_sample(context: Context, side: Side = "both", *, measure: Measure) -> Plan[Figure]:
@@ -119,9 +121,7 @@ def sample_law(context: Context) -> Plan[JointLaw]:
 
 
 def sample_densities(context: Context) -> Plan[Callable[[], Iterator[Span]]]:
-    densities = (
-        (yield from _channels(context, in_full=True))
-        .densities()
-        .map(lambda x: x[:, context.alphabet.classes])
-    )
+    channels = yield from _channels(context, in_full=True)
+    blur = weightless_blur(context.alphabet, np.minimum(channels.conditional.value, channels.marginal.value))
+    densities = channels.densities().widened(blur).map(lambda x: x[:, context.alphabet.classes])
     return lambda: iter([densities])

@@ -70,7 +70,7 @@ def _of_posterior(name: str, log: Span, context: Context) -> Span:
     marginal = context.marginal
     law = marginal.law.map(lambda x: x[:, None])
     extremes = marginal.trough.value[:, None], marginal.peak.value[:, None]
-    return log_ratio(log, law, *extremes, context.varies[:, None])
+    return log_ratio(log, law, *extremes, context.varies[:, None], context.alphabet.probabilities)
 
 
 def _by_outcome(frequencies: Span, context: Context) -> Span:
