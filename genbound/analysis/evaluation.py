@@ -206,7 +206,7 @@ class Evaluation:
         figure = Figure.between(min(figure.low for figure in rivals), best.high, kind).or_null()
         if figure.value is None:
             raise NoValue(figure.reason)
-        return figure
+        return figure.sharpened() if best.kind == "exact" else figure
 
     def _as_function_of_the_data(self, answers: Answers) -> PointwiseBound | None:
         inputs = self._inputs(answers, self._orders)
