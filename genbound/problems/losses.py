@@ -25,6 +25,7 @@ _LARGEST_DENOMINATOR = 10**7
 # Past this many units a float's last bits are so coarse that it may be whole by chance.
 _MOST_FITTED_UNITS = 5e11
 _FEW_ROUNDINGS = 2e-15
+_FEW_BITS = 26
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class LossReading:
         is_fitted = is_near & (np.abs(units) <= _MOST_FITTED_UNITS)
         lost = np.unique(loss[(units == 0) & (loss != 0)])
         is_typed = (self.doubt == 0) | (loss == np.rint(loss)) | is_fitted
-        return bool(is_typed.all()) and not (lost.size and _short_decimals(lost))
+        return bool(is_typed.all()) and not (lost.size and _are_meant(lost, units[units != 0]))
 
     @cached_property
     def tie_reach(self) -> Floats:
@@ -90,6 +91,16 @@ class LossReading:
         end = self.units.max() if from_above else self.units.min()
         shares: Floats = np.abs(self.units - end) / (np.ptp(self.units) or 1)
         return shares
+
+
+def _are_meant(tiny: Floats, others: Floats) -> bool:
+    """Whether distinct losses that a reading takes for 0 are no remainders of a formula's cancelling.
+
+    They were typed if they are short. Or the `others` are mere penalties: these are more, and have too many
+    bits for differences of nearby floats.
+    """
+    has_few_bits = np.frexp(tiny)[0] * 2.0**_FEW_BITS % 1 == 0
+    return bool(_short_decimals(tiny)) or (tiny.size > np.unique(others).size and not has_few_bits.any())
 
 
 def tie_margins(rows: Floats, least_size: float = 0) -> Floats:

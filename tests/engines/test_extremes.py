@@ -201,6 +201,15 @@ def test_a_true_zero_compares_as_one_at_any_size(n, logarithm):
     assert figures["far"].value == logarithm
 
 
+@pytest.mark.parametrize("size", [1e-13, 1e-80])
+def test_tiny_losses_beside_a_penalty_stay_apart(size):
+    """Each row's pair of losses names it, so the pair tells as much as the hypothesis does."""
+    loss = [[size * ROOT, 7000], [size * math.pi, 7000]]
+    case = {"n": 1, "data": [0.5, 0.5], "loss": loss}
+    problem = problem_of(case | {"algorithm": {"kind": "counts", "rows": {(1, 0): [1, 0], (0, 1): [0, 1]}}})
+    assert is_exactly(measured(problem, {"it": "evaluated_mutual"})["it"], math.log(2) / 2)
+
+
 def test_a_far_hypothesis_does_not_move_the_rounding_of_sgd():
     def error(grid):
         loss = [[(min(w, 2) - z) ** 2 for z in (0, 1)] for w in grid]

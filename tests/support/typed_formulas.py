@@ -114,7 +114,7 @@ class Definitions:
             "ceil": whole(mpmath.ceil),
             "min": min,
             "max": max,
-            "xlogy": lambda x, y: x * log(y) if x else mpf(0),
+            "xlogy": lambda x, y: times(x, log(y)) if x else mpf(0),
         }
         self.names = {
             **arrays,
