@@ -30,7 +30,7 @@ def measured(problem, texts, **settings):
     return analyze(problem, bounds=[], measures=texts, samples=2, **settings).measures
 
 
-RARER_KINDS = [3216, 3320, 3728, 3827, 6211, 6531, 6667, 6761, 7650, 7663]
+RARER_KINDS = [3216, 3320, 3728, 3827, 6211, 6531, 6667, 6761, 7650, 7663, 14120]
 """Each of these seeds needs an allowance for rounding that the first thousands do without."""
 
 

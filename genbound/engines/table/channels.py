@@ -115,9 +115,14 @@ class Channels:
 
     @lazy
     def _noise(self) -> Floats:
-        """The share by which rounding may have moved a hypothesis's probabilities."""
+        """The share by which rounding may have moved a hypothesis's probabilities.
+
+        The likeliest one's takes up what the others' lose, even where its own float does not show that.
+        """
+        is_top = np.arange(len(self._law)) == self._law.argmax()
+        varies = self._varies | (is_top & np.any(self._varies))
         rounding = _LOG_ROUNDING * (1 - np.log(np.maximum(self._law, _UNFELT)))
-        return np.asarray((rounding + self._blur) * self._varies)
+        return np.asarray((rounding + self._blur) * varies)
 
     @lazy
     def root_rounding(self) -> float:
