@@ -109,7 +109,7 @@ class Definitions:
             "sqrt": lambda x: sqrt(x) if abs(x) > noise() else mpf(0),
             "log": log,
             "exp": bounded_exp,
-            "abs": abs,
+            "abs": lambda x: max(x, -x),  # Unlike abs, this refuses the root of a negative number.
             "floor": whole(mpmath.floor),
             "ceil": whole(mpmath.ceil),
             "min": min,
