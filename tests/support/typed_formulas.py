@@ -35,6 +35,11 @@ def times(a, b):
     return a * b if a and b else mpf(0)
 
 
+def root(x):
+    """That of mere rounding is 0. A number far below any power of the rounding is a true one."""
+    return sqrt(x) if abs(x) > noise() or 0 < x < noise() ** 100 else mpf(0)
+
+
 def bounded_exp(x):
     if 1e300 < abs(x) < inf:
         raise ArithmeticError("the result's own exponent would fill the memory")
@@ -106,7 +111,7 @@ class Definitions:
             "risk": Array("w", lambda at: dot(every.data, every.loss[at["w"]])),
         }
         functions = {
-            "sqrt": lambda x: sqrt(x) if abs(x) > noise() else mpf(0),
+            "sqrt": root,
             "log": log,
             "exp": bounded_exp,
             "abs": lambda x: max(x, -x),  # Unlike abs, this refuses the root of a negative number.
