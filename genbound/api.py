@@ -54,10 +54,8 @@ def analyze(
     subject: LearningProblem
     if isinstance(resolved, Resolved):
         subject, settings, registry = resolved.problem, resolved.settings, Registry(resolved.bounds)
-        cautions = list(resolved.warnings)
     else:
-        subject, settings, registry = resolved, Settings(), Registry()
-        cautions = checked_problem(subject).cautions()
+        subject, settings, registry = checked_problem(resolved), Settings(), Registry()
     settings = replace(
         settings,
         delta=settings.delta if delta is None else delta,
@@ -75,7 +73,7 @@ def analyze(
     else:
         wanted = [bounds] if isinstance(bounds, str) else bounds
         chosen = [b if isinstance(b, Bound) else registry.named([b], "bounds")[0] for b in wanted]
-    for reason in (*cautions, *registry.failures.values()):
+    for reason in registry.failures.values():
         warnings.warn(reason, stacklevel=2)
     references = References(beta, reference, reference_temperature, reference_prior) if identities else None
     request = Request.whole(chosen, references, by_name=bounds is not None)

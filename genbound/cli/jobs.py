@@ -103,7 +103,7 @@ def load_jobs(
         except InputError as error:
             faults += error.faults
             continue
-        tell(resolved.notes, resolved.warnings)
+        tell(resolved.notes, ())
         warn_of_large_delta(resolved.settings.delta)
         jobs.append(Job(spec, resolved, with_engine(resolved.settings, engine), overrides))
     if faults:

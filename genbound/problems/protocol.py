@@ -75,10 +75,6 @@ class LearningProblem(ABC):
     def describe_size(self) -> str:
         """What sets the work, apart from n, as a dry run shows it."""
 
-    def cautions(self) -> list[str]:
-        """What a user should be warned of, where it will not do what they probably meant."""
-        return []
-
     def underflow(self, *, on_one_dataset: bool = False) -> float:
         """The most that a figure may have lost with probabilities that were too small for floats.
 

@@ -112,7 +112,7 @@ def test_a_python_algorithm_gets_the_parameters(with_code):
     path.write_text(path.read_text() + "\nparameters: {p: 1/4}\n")
     resolved = load(path, allow_code=True).resolve({"p": "1/8"})
     assert analyze(resolved, bounds=[]).marginal[0].value == pytest.approx(1 / 8)
-    assert not resolved.warnings
+    assert not resolved.unread_parameters
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def bounds(
         is_family = name in families
         listed = registry.family(name) if is_family else registry.named([name], "NAME", also=families)
         listed.sort(key=lambda bound: bound.name != name)
-    tell(registry.failures.values(), resolved.warnings if resolved else ())
+    tell(registry.failures.values(), ())
     records: list[list[CsvValue]] = [
         [
             b.name,

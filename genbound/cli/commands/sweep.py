@@ -85,7 +85,6 @@ def sweep(
         study = replace(study, for_tables=() if show_all else shown_only_if_tightest(BUILT_IN.values()))
     with redirect_stdout(sys.stderr):
         run = Sweep(study, grid, names_in(only) if only else None, __version__, note)
-    tell((), run.warnings)
     if engine.dry_run:
         conclude(grid, run.failures, write_plan(run.name, grid, run.methods(), run.failures, writer))
         return

@@ -55,8 +55,6 @@ class Resolved:
     notes: tuple[str, ...]
     """What was skipped or assumed in reading."""
     unread_parameters: tuple[str, ...]
-    warnings: tuple[str, ...]
-    """What was read, but probably not as it was meant."""
     measures: "dict[str, Expression]" = field(default_factory=dict)
     """The user's own."""
 
@@ -77,7 +75,6 @@ class Resolution:
         self.scope = Scope(definitions, incomplete="parameters" in self.broken)
         self.faults = Faults()
         self.notes = self.scope.notes
-        self.warnings: list[str] = []
         self.outcomes: Axis | None = None
         self.hypotheses: Axis | None = None
         self.data: Floats | None = None
@@ -139,7 +136,6 @@ class Resolution:
         if isinstance(sigma, float) or self.tableless:
             attempt(lambda: (problem or assemble()).constants)
         self.faults.raise_any()
-        self.warnings += needed(problem).cautions()
         return Resolved(
             needed(problem),
             needed(settings),
@@ -147,7 +143,6 @@ class Resolution:
             needed(bounds),
             tuple(dict.fromkeys(self.notes)),
             unread,
-            tuple(self.warnings),
             needed(measures),
         )
 

@@ -35,11 +35,8 @@ class Sweep:
         self, study: Study, grid: Grid, only: Sequence[str] | None, release: str, note: Callable[[str], None]
     ) -> None:
         self._valid, resolved = first_valid(study, grid)
-        self._release, self._note, self.warnings = release, note, resolved.warnings
-        try:
-            registry = Registry(resolved.bounds)
-        except InputError as error:
-            raise study.spec.locate(error) from None
+        self._release, self._note = release, note
+        registry = Registry(resolved.bounds)
         bounds = registry.named(only) if only else registry.everything()
         for message in (*resolved.notes, *registry.failures.values()):
             note(message)
