@@ -9,8 +9,8 @@ from genbound.algorithms.function import Batch
 from genbound.algorithms.stepwise import reads_each_sample_once
 from genbound.engines.budgets import Budgets
 from genbound.engines.table.blocks.alphabet import Alphabet
-from genbound.engines.table.blocks.sources.sequences import Sequences
-from genbound.engines.table.blocks.sources.types import Types
+from genbound.engines.table.blocks.sources.every import every_dataset
+from genbound.engines.table.blocks.sources.source import Source
 from genbound.engines.table.walk import Walk
 from genbound.errors import Fault, InputError
 from genbound.numerics import Floats
@@ -93,6 +93,5 @@ class Laws:
         return np.asarray(joint / joint.sum(axis=2, keepdims=True))
 
     @cached_property
-    def _source(self) -> Sequences | Types:
-        alphabet = Alphabet(self._problem, merge=False)
-        return (Sequences if alphabet.is_ordered else Types)(alphabet, self._budgets)
+    def _source(self) -> Source:
+        return every_dataset(Alphabet(self._problem, merge=False), self._budgets)

@@ -18,7 +18,8 @@ from genbound.engines.solver import Solver, Values
 from genbound.engines.table.blocks.alphabet import Alphabet
 from genbound.engines.table.blocks.blur import entropy_margin, exponent_doubts, mean_blur, unfollowed_blur
 from genbound.engines.table.blocks.datasets import Counted
-from genbound.engines.table.blocks.sources.sequences import Sequences
+from genbound.engines.table.blocks.sources.every import every_dataset
+from genbound.engines.table.blocks.sources.source import Source
 from genbound.engines.table.blocks.sources.types import Types
 from genbound.measures.answers import Refusal
 from genbound.measures.neighbours import LEAVE_ONE_OUT_MUTUAL, PRIVACY_LOSS, REPLACEMENT_VARIATION
@@ -94,8 +95,8 @@ class Neighbours(Solver):
         }
 
     @lazy
-    def _source(self) -> Sequences | Types:
-        return (Sequences if self._alphabet.is_ordered else Types)(self._alphabet, self._budgets)
+    def _source(self) -> Source:
+        return every_dataset(self._alphabet, self._budgets)
 
     def _work(self, *, leaves_out: bool) -> float:
         """Each dataset is one of the n + 1 samples' subsets for every outcome that may be added to it."""
@@ -198,9 +199,9 @@ class Neighbours(Solver):
     @lazy
     def _every_sequence(self) -> tuple[Floats, Floats]:
         """The masses, and the log-posteriors in columns. A sequence's digits, as a number, are its place."""
-        source = self._source
-        blocks = map(source.block, range(0, source.size, source.block_size))
-        masses, logs = zip(*((block.mass, block.posterior.log) for block in blocks), strict=True)
+        masses, logs = zip(
+            *((block.mass, block.posterior.log) for block in self._source.blocks()), strict=True
+        )
         return np.concatenate(masses), np.hstack(logs)
 
     def _replaced_in_sequences(self) -> Iterator[tuple[Floats, Floats]]:

@@ -16,8 +16,8 @@ from genbound.engines.budgets import Budgets
 from genbound.engines.engine import NOT_COMPUTED, Ask, Offer, Progress, Questions
 from genbound.engines.table.blocks.alphabet import Alphabet
 from genbound.engines.table.blocks.blur import entropy_margin, mean_blur
-from genbound.engines.table.blocks.sources.sequences import Sequences
-from genbound.engines.table.blocks.sources.types import Types
+from genbound.engines.table.blocks.sources.every import every_dataset
+from genbound.engines.table.blocks.sources.source import Source
 from genbound.measures.answers import Answers, Refusal
 from genbound.measures.questions import Question, Value
 from genbound.measures.supersample import CONDITIONAL_MUTUAL
@@ -50,10 +50,8 @@ class Supersample:
         self._found: Figure | None = None
 
     @lazy
-    def _source(self) -> Sequences | Types:
-        if self._is_ordered:
-            return Sequences(self._alphabet, self._budgets)
-        return Types(self._alphabet, self._budgets)
+    def _source(self) -> Source:
+        return every_dataset(self._alphabet, self._budgets)
 
     @lazy
     def _held_cells(self) -> int:
@@ -96,10 +94,8 @@ class Supersample:
 
     def _information(self, progress: Progress) -> Figure:
         source, alphabet = self._source, self._alphabet
-        source.prepare()
         counts, posteriors = [], []
-        for start in range(0, source.size, source.block_size):
-            block = source.block(start)
+        for block in source.blocks():
             posteriors.append(block.posterior.probability.T)
             if not self._is_ordered:
                 counts.append(block.datasets.counts[alphabet.outcomes].T)

@@ -88,9 +88,8 @@ def mean_blur(source: Source) -> float:
     temperature = source.alphabet.problem.algorithm.temperature
     if temperature is None or exponent_doubts(source.alphabet) is None:
         return 0.0
-    source.prepare()
     total = 0.0
-    for block in map(source.block, range(0, source.size, source.block_size)):
+    for block in source.blocks():
         least, most = (shifted(block, temperature, side).posterior.probability for side in (-1, 1))
         total += float(np.abs(most - least).sum(axis=0) @ block.mass) / 2
     return min(total, 1)

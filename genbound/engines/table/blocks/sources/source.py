@@ -1,6 +1,7 @@
 """A source of weighted datasets, cut into blocks that can be made in any order on any thread."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -74,6 +75,11 @@ class Source(ABC):
         datasets, log_masses = self.datasets_from(start)
         problem = self.alphabet.problem
         return Block(datasets, log_masses, problem.algorithm.posterior(problem, datasets))
+
+    def blocks(self) -> Iterator[Block]:
+        """All of them in turn, on one thread."""
+        self.prepare()
+        return map(self.block, range(0, self.size, self.block_size))
 
     def prepare(self) -> None:  # noqa: B027
         """Work that blocks share, done before the first of them. It may correct `size`, or raise Refused."""
