@@ -127,12 +127,17 @@ def as_long_integers(values: Floats) -> NDArray[Any] | None:
     return np.array([int(decimal.scaleb(places)) for decimal in decimals], dtype=object)
 
 
+def short_decimal(value: float) -> Decimal | None:
+    """The decimal of up to 15 digits for which a float stands, if there is one."""
+    return Decimal(text) if float(text := f"{value:.{_DIGITS}g}") == value else None
+
+
 def _short_decimals(values: Floats) -> list[Decimal] | None:
     decimals = []
     for value in values.tolist():
-        if float(text := f"{value:.{_DIGITS}g}") != value:
+        if (decimal := short_decimal(value)) is None:
             return None
-        decimals.append(Decimal(text))
+        decimals.append(decimal)
     return decimals
 
 

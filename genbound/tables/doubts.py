@@ -87,7 +87,7 @@ def twin_class(name: str, cells: Sequence[str]) -> Doubt | None:
     """The first class that is an earlier one but for capitals, spaces, a full stop or a number's form."""
     spellings: dict[float | str, str] = {}
     for cell in dict.fromkeys(cells):
-        if (twin := spellings.setdefault(meaning("".join(loosely(cell).split())), cell)) != cell:
+        if (twin := spellings.setdefault(meaning(loosely(cell)), cell)) != cell:
             cure = f"Spell it one way, or list {name!r} under text if they are two."
             return Doubt(cells.index(cell), f"{twin[:40]!r} and {cell[:40]!r} may be one class", cure)
     return None

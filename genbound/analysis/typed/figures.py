@@ -32,6 +32,7 @@ from genbound.measures.typed.expression import Expression, borders, parts_of
 from genbound.measures.typed.intervals import ROUNDING, of_number
 from genbound.measures.typed.scaled import AT_ANY_SCALE, unscaled
 from genbound.numerics.span import Span
+from genbound.problems.losses import short_decimal
 from genbound.problems.protocol import LearningProblem
 from genbound.results.report import Figure
 from genbound.settings import Settings
@@ -251,8 +252,8 @@ class TypedFigures:
 
 
 def _as_typed(setting: float) -> Number:
-    """Any decimal of 15 digits survives the trip through a float."""
-    return Fraction(text) if float(text := f"{setting:.15g}") == setting else float(setting)
+    decimal = short_decimal(setting)
+    return float(setting) if decimal is None else Fraction(decimal)
 
 
 def _is_streamed(part: Expression) -> bool:

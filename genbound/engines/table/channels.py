@@ -186,6 +186,11 @@ class Channels:
         divergences = this.distance_to(earlier, js_terms).sum(axis=2).within(0, math.log(2))
         return divergences.map(lambda js: 2 * self.data[z] * np.sqrt(js) @ self.data[:z])
 
+    @lazy
+    def _is_lower(self) -> Flags:
+        """For each step along the line, whether less probability lies below it than above."""
+        return _sums_before(self._law[self.table.line.order]) < 0.5
+
     def wasserstein(self) -> Span:
         """On a line it is the area between the two distribution functions.
 
@@ -195,7 +200,7 @@ class Channels:
         line = self.table.line
         excess = self._excess.map(lambda x: x[..., line.order])
         below, above = excess.map(_sums_before), -excess.map(_sums_after)
-        is_lower = _sums_before(self._law[line.order]) < 0.5
+        is_lower = self._is_lower
         heights = below.combine(above, lambda x, y: np.where(is_lower, x, y))
         if not heights.is_exact:
             other = above.combine(below, lambda x, y: np.where(is_lower, x, y))
@@ -206,9 +211,7 @@ class Channels:
     def wasserstein_rounding(self, distance: float) -> float:
         line = self.table.line
         rounding = self._excess_rounding[line.order]
-        of_heights = np.where(
-            _sums_before(self._law[line.order]) < 0.5, _sums_before(rounding), _sums_after(rounding)
-        )
+        of_heights = np.where(self._is_lower, _sums_before(rounding), _sums_after(rounding))
         return float(of_heights @ line.steps) + line.doubt * distance
 
     def densities(self) -> Span:
