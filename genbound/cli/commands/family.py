@@ -53,6 +53,7 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
 
         plotting.check(specs)
         bounds = Registry().family(family)
+        leader = next((bound for bound in bounds if bound.name == family), None)
         draws_law = family == "strong-converse" and plotting.plot is not None
 
         def request(job: "Job") -> Request:
@@ -66,9 +67,9 @@ def family_command(family: str, summary: str) -> Callable[..., None]:
         def sheets(report: "Report") -> list["Sheet"]:
             observed = observation_sheets(report.dataset, report.side) if report.dataset else []
             table = comparison_sheet(report, report.bounds, leader=family)
-            for own in (bound for bound in bounds if bound.name == family and family in report.bounds):
-                table = replace(table, title=formula_line(own))
-            return [table, *[ingredients_sheet(report)] * (not explain), *observed]
+            if leader and family in report.bounds:
+                table = replace(table, title=formula_line(leader))
+            return [table, *observed] if explain else [table, ingredients_sheet(report), *observed]
 
         done = report_on(
             specs,
