@@ -39,6 +39,7 @@ def test_the_manual_lists_the_whole_gallery():
 def test_a_published_bound_stands_and_a_smaller_twin_falls(cli, name):
     stands = verdict(cli, *save(name))
     assert not stands["refuted"] and stands["counted"] >= (1000 if name in NOT_ALWAYS_FINITE else 1490)
+    assert stands["counted"] + stands["without_value"] == 1500
     falls = verdict(cli, *save(name, FALLS_AT[name]), budget=20_000)
     assert falls["refuted"] and not falls["holds_on_upper_side"]
     assert cli("compare", falls["file"], "--only", name, "--format", "json").json["bounds"][name]["refuted"]
